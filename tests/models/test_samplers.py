@@ -49,10 +49,10 @@ def fixed_points(k, d, tau=2.5):
 
 def girg_edges(weights, positions, volume, gamma, density=1.0, key=1):
     names = np.arange(weights.size)
-    pieces = sample_girg(
+    bands = sample_girg(
         weights, positions, names, volume=volume, gamma=gamma, density=density, key=key
     )
-    return np.concatenate([np.empty((0, 2), int), *pieces])
+    return np.concatenate([np.empty((0, 2), int), *(arcs for b in bands for arcs in b.pieces)])
 
 
 @pytest.mark.parametrize(
@@ -181,11 +181,12 @@ def test_a_seed_gives_the_same_bits_on_every_machine():
 
 
 def test_a_sampler_that_runs_out_of_room_is_run_again():
-    def write(arcs):
-        arcs[:50] = 7
+    def write(piece, arcs):
+        arcs[:50] = piece
         return 50
 
-    assert collect_arcs(write, expected=1).tolist() == [[7, 7]] * 50
+    pieces = collect_arcs(write, expected=[1, 60, 22], threads=2)
+    assert [arcs.tolist() for arcs in pieces] == [[[piece, piece]] * 50 for piece in range(3)]
 
 
 @given(

@@ -22,7 +22,8 @@ from geodetect.block_model.spectral import spectral_labels
 from geodetect.block_model.weights import UNIT_WEIGHTS, Weights
 from geodetect.core.arrays import Floats
 from geodetect.core.checks import InputError, check_choice, check_integer, check_memory, check_real
-from geodetect.core.graph import MAX_EDGES, MAX_VERTICES, Graph
+from geodetect.core.graph import MAX_VERTICES, Graph
+from geodetect.core.rows import MAX_EDGES
 from geodetect.core.streams import derive_key, resolve_seed
 from geodetect.core.torus import uniform_positions
 

@@ -1,8 +1,8 @@
 """The simple undirected graph."""
 
-import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike
 
 from geodetect.core.arrays import Indices, Integers
 from geodetect.core.checks import InputError, check_integer
-from geodetect.core.jit import inline, kernel
-from geodetect.core.prefetch import prefetch
-from geodetect.core.threads import over_spans, threads_for
+from geodetect.core.jit import Compiled, kernel
+from geodetect.core.prefetch import prefetch_later
+from geodetect.core.ranking import drop_repeats, orient_by_degree
+from geodetect.core.rows import Band, group_by_tail
+from geodetect.core.threads import count_in_parts, over_spans
 
 MAX_VERTICES = 10**9
-MAX_EDGES = 4 * 10**9  # arcs are numbered in 32 bits
-_LOOKAHEAD = 48
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,35 +39,13 @@ class Graph:
         `n` defaults to the largest number plus one.
         """
         pairs, n = _checked_edges(edges, n)
-        vertices, arcs = np.empty(n, np.uint32), np.empty(pairs.shape, np.uint32)
-        kept = _orient_by_degree(pairs, vertices, arcs)
-        grouped = cls.from_arcs([arcs[:kept]], n)
-        kept = _drop_repeats(grouped.offsets, grouped.tails, grouped.heads)
-        return cls(grouped.offsets, grouped.tails[:kept], grouped.heads[:kept], vertices)
+        vertices, pieces = orient_by_degree(pairs, n)
+        return cls(*drop_repeats(group_by_tail(pieces, n)), vertices)
 
     @classmethod
-    def from_arcs(cls, pieces: Sequence[Indices], n: int) -> Self:
+    def from_arcs(cls, pieces: Sequence[Indices], n: int, bands: Sequence[Band] = ()) -> Self:
         """Build from arrays of distinct (tail, head) rows with n > tail > head. Not checked."""
-        m = check_integer("the number of edges", sum(map(len, pieces)), 0, MAX_EDGES)
-        offsets = np.zeros(n + 1, np.uint32)
-        tails, heads = np.zeros(m, np.uint32), np.empty(m, np.uint32)
-        # Each row's entry is its length, then its start, and once its arcs are placed its end.
-        ends, cuts = offsets[1:], _balanced_rows(pieces, n, m)
-
-        def count(low: int, high: int) -> int:
-            return sum(_count_arcs(arcs, ends, low, high) for arcs in pieces)
-
-        first_arc = dict(
-            zip(cuts, [0, *itertools.accumulate(over_spans(count, cuts))], strict=True)
-        )
-
-        def place(low: int, high: int) -> None:
-            _lay_out_rows(ends, tails[: first_arc[high]], low, high, first_arc[low])
-            for arcs in pieces:
-                _place_arcs(arcs, ends, heads, low, high)
-
-        over_spans(place, cuts)
-        return cls(offsets, tails, heads)
+        return cls(*group_by_tail(pieces, n, bands))
 
     @property
     def n(self) -> int:
@@ -88,24 +66,43 @@ class Graph:
 
     def degrees(self) -> Integers:
         """The degree of each vertex."""
-        degrees = np.diff(self.offsets).astype(np.int64)
-        _count_heads(self.heads, degrees)
-        return self.by_vertex(degrees)
+        return self.by_vertex(self.ranked_degrees()).astype(np.int64)
+
+    def ranked_degrees(self) -> Indices:
+        """The degree of each rank."""
+        degrees = count_in_parts(partial(_count_heads, self.heads), self.m, self.n)
+        degrees += self.offsets[1:]
+        degrees -= self.offsets[:-1]
+        return degrees
 
     def by_rank(self, values: np.ndarray) -> np.ndarray:
         """Reorder one value per vertex into the order that kernels use."""
-        return values if self.vertices is None else values[self.vertices]
+        return self._permuted(_gather, values)
 
     def by_vertex(self, values: np.ndarray) -> np.ndarray:
         """Undo `by_rank`."""
+        return self._permuted(_scatter, values)
+
+    def _permuted(self, move: Compiled, values: np.ndarray) -> np.ndarray:
         if self.vertices is None:
             return values
-        reordered = np.empty_like(values)
-        reordered[self.vertices] = values
-        return reordered
+        if values.shape != (self.n,):
+            raise InputError(f"values must have the shape ({self.n},), not {values.shape}")
+        moved = np.empty(self.n, values.dtype)
+        over_spans(partial(move, np.ascontiguousarray(values), self.vertices, moved), self.n)
+        return moved
 
     def __repr__(self) -> str:
         return f"Graph(n={self.n}, m={self.m})"
+
+
+def check_graph(graph: object) -> Graph:
+    """Return `graph` if it is one."""
+    if not isinstance(graph, Graph):
+        raise InputError(
+            f"graph must be a geodetect.Graph (see Graph.from_edges), not {type(graph).__name__}"
+        )
+    return graph
 
 
 def _checked_edges(edges: ArrayLike, n: int | None) -> tuple[Integers, int]:
@@ -124,117 +121,22 @@ def _checked_edges(edges: ArrayLike, n: int | None) -> tuple[Integers, int]:
     return np.ascontiguousarray(pairs, np.int64), n
 
 
-def _balanced_rows(pieces: Sequence[Indices], n: int, m: int) -> list[int]:
-    """Cut the rows so that each thread has about the same work, judged from a sample of arcs."""
-    threads = threads_for(m)
-    if threads == 1:
-        return [0, n]
-    step = m // 2000
-    # A row costs about half as much as an arc.
-    sample = np.sort(
-        np.concatenate([*(arcs[::step, 0] for arcs in pieces), np.arange(0, n, 2 * step)])
-    )
-    return sorted({0, n, *sample[np.arange(1, threads) * sample.size // threads].tolist()})
-
-
-@inline
-def write_arc(arcs: Indices, row: int, one: int, other: int) -> None:
-    """Store an edge as an arc. Rows past the end land on the last row, which must be spare."""
-    at = np.uint64(min(row, len(arcs) - 1))
-    arcs[at, 0], arcs[at, 1] = max(one, other), min(one, other)
-
-
-@inline
-def _prefetch_ends(values: Indices, pairs: Integers, i: int) -> None:
-    later = np.uint64(min(i + _LOOKAHEAD, len(pairs) - 1))
-    prefetch(values, pairs[later, 0])
-    prefetch(values, pairs[later, 1])
+@kernel
+def _count_heads(heads: Indices, counts: Indices, start: int, stop: int) -> None:
+    for arc in range(start, stop):
+        prefetch_later(counts, heads, arc)
+        counts[heads[np.uint64(arc)]] += 1
 
 
 @kernel
-def _orient_by_degree(pairs: Integers, vertices: Indices, arcs: Indices) -> int:
-    """Rank the vertices by falling degree, and write the pairs that are not loops as arcs."""
-    n = vertices.size
-    degree = np.zeros(n, np.uint32)
-    for i in range(len(pairs)):
-        _prefetch_ends(degree, pairs, i)
-        degree[np.uint64(pairs[i, 0])] += 1
-        degree[np.uint64(pairs[i, 1])] += 1
-    first_rank = np.zeros(n + 1, np.uint32)
-    for vertex in range(n):
-        first_rank[min(degree[vertex], n)] += 1  # repeats can lift a count above n
-    ranked = 0
-    for value in range(n, -1, -1):
-        first_rank[value], ranked = ranked, ranked + first_rank[value]
-    rank = degree  # each degree is read once more, just before its rank replaces it
-    for vertex in range(n):
-        value = min(degree[vertex], n)
-        rank[vertex] = first_rank[value]
-        vertices[rank[vertex]] = vertex
-        first_rank[value] += 1
-    kept = 0
-    for i in range(len(pairs)):
-        _prefetch_ends(rank, pairs, i)
-        write_arc(arcs, kept, rank[np.uint64(pairs[i, 0])], rank[np.uint64(pairs[i, 1])])
-        kept += pairs[i, 0] != pairs[i, 1]
-    return kept
+def _gather(values: np.ndarray, places: Indices, out: np.ndarray, start: int, stop: int) -> None:
+    for i in range(np.uint64(start), np.uint64(stop)):
+        prefetch_later(values, places, i)
+        out[i] = values[places[i]]
 
 
 @kernel
-def _count_heads(heads: Indices, counts: Integers) -> None:
-    for arc in range(heads.size):
-        counts[heads[arc]] += 1
-
-
-@kernel
-def _count_arcs(arcs: Indices, lengths: Indices, low: int, high: int) -> int:
-    counted = 0
-    for i in range(len(arcs)):
-        if np.uint64(arcs[i, 0] - low) < np.uint64(high - low):
-            lengths[arcs[i, 0]] += 1
-            counted += 1
-    return counted
-
-
-@kernel
-def _lay_out_rows(lengths: Indices, tails: Indices, low: int, high: int, first_arc: int) -> None:
-    """Turn row lengths into starts and fill in the tails, with no loop over a short row."""
-    start = np.uint64(first_arc)
-    for row in range(np.uint64(low), np.uint64(high)):
-        if start < np.uint64(tails.size):
-            tails[start] += 1  # the number of rows that start here
-        lengths[row], start = start, start + lengths[row]
-    tail = low - 1
-    for arc in range(np.uint64(first_arc), start):
-        tail += tails[arc]
-        tails[arc] = tail
-
-
-@kernel
-def _place_arcs(arcs: Indices, cursors: Indices, heads: Indices, low: int, high: int) -> None:
-    for i in range(len(arcs)):
-        tail = arcs[i, 0]
-        if np.uint64(tail - low) < np.uint64(high - low):
-            at = cursors[tail]
-            cursors[tail] = at + 1
-            heads[at] = arcs[i, 1]
-
-
-@kernel
-def _drop_repeats(offsets: Indices, tails: Indices, heads: Indices) -> int:
-    """Keep the first of each row's equal heads. One flat loop, as most rows are short."""
-    last_tail = np.zeros(offsets.size, np.uint32)  # rank 0 is never a tail
-    kept = np.uint64(0)
-    for arc in range(heads.size):
-        prefetch(last_tail, heads[np.uint64(min(arc + _LOOKAHEAD, heads.size - 1))])
-        tail, head = tails[arc], heads[arc]
-        tails[kept], heads[kept] = tail, head
-        kept += np.uint64(last_tail[head] != tail)
-        last_tail[head] = tail
-    if kept < np.uint64(heads.size):
-        offsets[:] = 0
-        for arc in range(kept):
-            offsets[tails[arc] + np.uint32(1)] += 1
-        for row in range(1, offsets.size):
-            offsets[row] += offsets[row - 1]
-    return int(np.int64(kept))
+def _scatter(values: np.ndarray, places: Indices, out: np.ndarray, start: int, stop: int) -> None:
+    for i in range(np.uint64(start), np.uint64(stop)):
+        prefetch_later(out, places, i)
+        out[places[i]] = values[i]

@@ -2,9 +2,14 @@
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
+
+from geodetect.core.jit import inline
+
+_LOOKAHEAD = 64
 
 
 @intrinsic
@@ -22,3 +27,9 @@ def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(array, index), generate
+
+
+@inline
+def prefetch_later(values: np.ndarray, places: np.ndarray, i: int) -> None:
+    """In a loop that reads values[places[i]], start loading what a later turn will read."""
+    prefetch(values, places[np.uint64(min(int(np.int64(i)) + _LOOKAHEAD, places.size - 1))])

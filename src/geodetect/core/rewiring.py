@@ -15,9 +15,10 @@ from numpy.typing import ArrayLike
 
 from geodetect.core.arrays import Indices, Words
 from geodetect.core.checks import InputError, check_real
-from geodetect.core.graph import Graph, write_arc
+from geodetect.core.graph import Graph
 from geodetect.core.jit import inline, kernel
 from geodetect.core.prefetch import prefetch
+from geodetect.core.rows import write_arc
 from geodetect.core.streams import derive_key, random_bits, resolve_seed
 
 SWAPS_PER_EDGE = 10.0

@@ -12,7 +12,7 @@ import numpy as np
 from geodetect.core.arrays import Floats
 from geodetect.core.checks import check_integer
 from geodetect.core.elementary import log, log1p
-from geodetect.core.jit import inline, kernel, subroutine
+from geodetect.core.jit import inline, kernel
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 _BITS_OF_ONE = np.uint64(0x3FF0000000000000)
@@ -63,7 +63,7 @@ def fill_uniform(out: Floats, key: int, first: int) -> None:
         out[i] = uniform(key, first + i)
 
 
-@subroutine
+@kernel
 def fill_exponential(out: Floats, key: int, first: int) -> None:
     for i in range(out.size):
         out[i] = exponential(key, first + i)

@@ -4,12 +4,17 @@ Kernels release the interpreter lock, so plain threads serve. They need no secon
 each kernel, and leave nothing running that would trouble a later fork.
 """
 
-import itertools
+import collections
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+import threading
+from collections.abc import Callable, Sequence
+from functools import cache, reduce
+from operator import iadd
 from typing import TypeVar
 
+import numpy as np
+
+from geodetect.core.arrays import Indices
 from geodetect.core.checks import check_integer
 
 Item = TypeVar("Item")
@@ -50,32 +55,74 @@ def threads_for(size: float) -> int:
 
 
 def parallel_map(
-    function: Callable[[Item], Result], items: Iterable[Item], threads: int
-) -> Iterator[Result]:
-    """Like `map`: results come in order, and items are started in order."""
-    return map(function, items) if threads == 1 else _pooled(function, items, threads)
+    function: Callable[[Item], Result], items: Sequence[Item], threads: int
+) -> list[Result]:
+    """Like `map`. Whichever thread is free takes the next item."""
+    if threads == 1:
+        return [function(item) for item in items]
+    results: list[Result] = []
+    pipeline(function, results.append, items, threads)
+    return results
 
 
-def _pooled(
-    function: Callable[[Item], Result], items: Iterable[Item], threads: int
-) -> Iterator[Result]:
+def pipeline(
+    produce: Callable[[Item], Result],
+    consume: Callable[[Result], object],
+    items: Sequence[Item],
+    threads: int,
+) -> None:
+    """Produce results side by side, and consume them one at a time, in the items' order."""
+    if (threads := min(threads, len(items))) <= 1:
+        for item in items:
+            consume(produce(item))
+        return
     from concurrent.futures import ThreadPoolExecutor  # small inputs never need it
 
-    with ThreadPoolExecutor(threads) as pool:
-        yield from pool.map(function, items)
+    waiting, lock, consumed = iter(enumerate(items)), threading.Lock(), 0
+    ready: dict[int, Result] = {}
+
+    def work() -> None:
+        nonlocal consumed
+        try:
+            for index, item in waiting:
+                ready[index] = produce(item)
+                with lock:
+                    while consumed in ready:
+                        consume(ready.pop(consumed))
+                        consumed += 1
+        finally:  # after an error or an interrupt, the other threads find nothing left to start
+            collections.deque(waiting, maxlen=0)
+
+    # The caller works too, which halves the cost of starting.
+    with ThreadPoolExecutor(threads - 1) as pool:
+        others = [pool.submit(work) for _ in range(threads - 1)]
+        work()
+    for other in others:
+        other.result()
 
 
-def over_spans(function: Callable[[int, int], Result], cuts: Sequence[int]) -> list[Result]:
-    """Call `function(start, stop)` between successive cuts, each on a thread of its own."""
-    if len(cuts) == 2:
-        return [function(*cuts)]
-    return list(parallel_map(lambda span: function(*span), itertools.pairwise(cuts), len(cuts) - 1))
+def over_spans(function: Callable[[int, int], Result], size: int) -> list[Result]:
+    """Call `function(start, stop)` on equal parts of 0:size, with the threads that pay."""
+    if (threads := threads_for(size)) == 1:
+        return [function(0, size)]
+    return parallel_map(lambda span: function(*span), spans(size, threads), threads)
 
 
-def even_cuts(size: int) -> list[int]:
-    """Cut 0:size into one equal span for each thread that is worth starting."""
-    parts = threads_for(size)
-    return [0, size] if parts == 1 else [size * part // parts for part in range(parts + 1)]
+def count_in_parts(count: Callable[[Indices, int, int], None], size: int, bins: int) -> Indices:
+    """A histogram of `size` items. `count(totals, start, stop)` adds some of them to `totals`."""
+    # Each thread needs bins of its own, so there are only as many as the items make worthwhile.
+    threads = min(threads_for(size), 1 + size // (bins + 1))
+
+    def count_span(span: tuple[int, int]) -> Indices:
+        count(totals := np.zeros(bins, np.uint32), *span)
+        return totals
+
+    return reduce(iadd, parallel_map(count_span, spans(size, threads), threads))
+
+
+def spans(size: int, parts: int) -> list[tuple[int, int]]:
+    """Cut 0:size into equal parts."""
+    return [(size * part // parts, size * (part + 1) // parts) for part in range(parts)]
 
 
 def share_out(costs: Sequence[float], threads: int) -> list[list[int]]:

@@ -8,8 +8,9 @@ lies near a point is one run of them, or two where it wraps around.
 import numpy as np
 
 from geodetect.core.arrays import Floats, Indices, Integers
-from geodetect.core.jit import inline, subroutine
+from geodetect.core.jit import inline, kernel
 from geodetect.core.streams import fill_uniform
+from geodetect.core.threads import over_spans
 
 _MARGIN = 1e-15  # more than rounding can move a coordinate, so that a window misses no point
 
@@ -17,7 +18,7 @@ _MARGIN = 1e-15  # more than rounding can move a coordinate, so that a window mi
 def uniform_positions(count: int, d: int, key: int) -> Floats:
     """A (count, d) array of independent uniform points."""
     coordinates = np.empty(count * d)
-    fill_uniform(coordinates, key, 0)
+    over_spans(lambda start, stop: fill_uniform(coordinates[start:stop], key, start), count * d)
     return coordinates.reshape(count, d)
 
 
@@ -38,7 +39,7 @@ def cell_of(positions: Floats, point: int, side: int, length: int) -> int:
     return strip * length + min(int(positions[point, d - 1] * length), length - 1)
 
 
-@subroutine
+@kernel
 def sort_by_cell(cells: Indices, starts: Indices, order: Indices) -> None:
     """Make order[starts[c]:starts[c + 1]] the points of cell c.
 

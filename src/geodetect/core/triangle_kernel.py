@@ -14,9 +14,8 @@ from geodetect.core.arrays import Floats, Indices, Words
 from geodetect.core.graph import Graph
 from geodetect.core.jit import inline, kernel, subroutine
 from geodetect.core.prefetch import prefetch
-from geodetect.core.threads import over_spans, parallel_map, threads_for
-
-Rows = tuple[Indices, Indices, Indices]  # a graph's offsets, tails and heads
+from geodetect.core.rows import Rows
+from geodetect.core.threads import parallel_map, pipeline, threads_for
 
 _ARCS_PER_CHUNK = 1 << 17  # fixed, so that sums are taken in one order on any number of threads
 _ARCS_PER_SIEVE = 512
@@ -28,28 +27,31 @@ def sum_triangles(graph: Graph, weights: Floats) -> tuple[int, float, Floats]:
     """The count, W and W(a), with weights and W(a) in the order of ranks."""
     rows, threads = (graph.offsets, graph.tails, graph.heads), threads_for(graph.m)
     signatures, local = np.zeros(graph.n, np.uint64), np.zeros(graph.n)
-    spans = _whole_rows(graph, graph.m // threads + 1)
-    over_spans(lambda first, last: _sign_rows(rows, first, last, signatures), spans)
+    chunks = _chunks(graph)
+    parallel_map(lambda arcs: _sign_rows(rows, *arcs, signatures), chunks, threads)
     marks_of: dict[int, Indices] = {}
+    count, total = 0, 0.0
 
     def sum_chunk(arcs: tuple[int, int]) -> tuple[int, float, Indices, Floats]:
         if (thread := threading.get_ident()) not in marks_of:
             marks_of[thread] = np.zeros(graph.n, np.uint32)
         return _sum_chunk(rows, *arcs, weights, signatures, marks_of[thread])
 
-    count, total = 0, 0.0
-    chunks = itertools.pairwise(_whole_rows(graph, _ARCS_PER_CHUNK))
-    for found, weight, vertices, terms in parallel_map(sum_chunk, chunks, threads):
-        count, total = count + found, total + weight
-        _add_at(local, vertices, terms)
+    def add_chunk(sums: tuple[int, float, Indices, Floats]) -> None:
+        nonlocal count, total
+        count, total = count + sums[0], total + sums[1]
+        _add_at(local, *sums[2:])
+
+    pipeline(sum_chunk, add_chunk, chunks, threads)
     return count, total, local
 
 
-def _whole_rows(graph: Graph, step: int) -> list[int]:
-    """Cut the arcs about every `step`, but never inside a row."""
-    if graph.m <= step:
-        return [0, graph.m]
-    return [*graph.offsets[graph.tails[::step]].tolist(), graph.m]
+def _chunks(graph: Graph) -> list[tuple[int, int]]:
+    """Cut the arcs into chunks, but never inside a row."""
+    if graph.m <= _ARCS_PER_CHUNK:
+        return [(0, graph.m)]
+    cuts = graph.offsets[graph.tails[::_ARCS_PER_CHUNK]].tolist()
+    return list(itertools.pairwise([*cuts, graph.m]))
 
 
 @inline

@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 
 from geodetect.core.arrays import Floats
 from geodetect.core.checks import InputError
-from geodetect.core.graph import Graph
+from geodetect.core.graph import Graph, check_graph
 from geodetect.core.jit import kernel
-from geodetect.core.threads import even_cuts, over_spans
+from geodetect.core.threads import over_spans
 from geodetect.core.triangle_kernel import sum_triangles
 
 # Within these, a product of four weights neither overflows nor vanishes.
@@ -27,15 +27,22 @@ class TriangleStatistics:
 
 def weighted_triangles(graph: Graph, weights: ArrayLike | None = None) -> TriangleStatistics:
     """Count the triangles, and compute W and every W(a). Weights default to degrees."""
-    ranked = graph.by_rank(checked_weights(graph, weights))
+    ranked = ranked_weights(graph, weights)
     count, total, local = sum_triangles(graph, ranked)
     return TriangleStatistics(count, total, graph.by_vertex(local))
 
 
+def ranked_weights(graph: Graph, weights: ArrayLike | None) -> Floats:
+    """`checked_weights` in the order of ranks."""
+    if weights is None:
+        return check_graph(graph).ranked_degrees().astype(np.float64)
+    values = checked_weights(graph, weights)
+    return graph.by_rank(values)
+
+
 def checked_weights(graph: Graph, weights: ArrayLike | None) -> Floats:
     """One positive float64 per vertex, or the degrees for None. Isolated vertices may have 0."""
-    if not isinstance(graph, Graph):
-        raise InputError(f"graph must be a geodetect.Graph, not {type(graph).__name__}")
+    check_graph(graph)
     if weights is None:
         return graph.degrees().astype(np.float64)
     try:
@@ -44,7 +51,7 @@ def checked_weights(graph: Graph, weights: ArrayLike | None) -> Floats:
         raise InputError(f"weights must be numbers: {error}") from None
     if values.shape != (graph.n,):
         raise InputError(f"weights must have the shape ({graph.n},), not {values.shape}")
-    if any(over_spans(lambda a, b: _count_out_of_range(values[a:b]), even_cuts(graph.n))):
+    if any(over_spans(lambda a, b: _count_out_of_range(values[a:b]), graph.n)):
         allowed = (values >= MIN_WEIGHT) & (values <= MAX_WEIGHT)
         wrong = np.flatnonzero(~allowed & ((values != 0) | (graph.degrees() > 0)))
         if wrong.size:

@@ -104,5 +104,5 @@ def _chung_lu_graphs(falling: Floats, mu: float, seed: int) -> Iterator[Graph]:
     n, nobody = falling.size, np.zeros(positive.size, np.bool_)
     for replicate in count():
         key = derive_key(seed, f"null {replicate}")
-        pieces = sample_chung_lu(positive, 1 / (mu * n), nobody, (1.0, 1.0, 1.0), key)
-        yield Graph.from_arcs(pieces, n)
+        bands = sample_chung_lu(positive, 1 / (mu * n), nobody, (1.0, 1.0, 1.0), key)
+        yield Graph.from_arcs([], n, bands)

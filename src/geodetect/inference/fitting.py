@@ -8,7 +8,7 @@ import numpy as np
 from geodetect.core.arrays import Floats, Indices, Integers
 from geodetect.core.elementary import log
 from geodetect.core.jit import kernel
-from geodetect.core.threads import even_cuts, over_spans
+from geodetect.core.threads import over_spans
 from geodetect.inference.classes import ClassedGraph
 from geodetect.inference.parameters import (
     field_sum,
@@ -60,9 +60,7 @@ class Fit:
 
     def probabilities(self, places: Integers | Indices) -> Floats:
         chances = np.empty(places.size)
-        over_spans(
-            partial(_gather_chances, self.beliefs.odds, places, chances), even_cuts(places.size)
-        )
+        over_spans(partial(_gather_chances, self.beliefs.odds, places, chances), places.size)
         return chances
 
     def settle(

@@ -85,7 +85,7 @@ def _over_classes(
     if threads == 1:
         work(np.arange(graph.typical.size))
     else:
-        hands = (np.array(hand, np.int64) for hand in share_out(costs().tolist(), threads))
+        hands = [np.array(hand, np.int64) for hand in share_out(costs().tolist(), threads)]
         list(parallel_map(work, hands, threads))
 
 

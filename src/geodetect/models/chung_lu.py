@@ -4,14 +4,14 @@ Pairs between two weight layers have nearly one probability. The sampler jumps f
 success at the largest of them, and keeps each success with the ratio of true to largest.
 """
 
-from functools import partial
+import itertools
 
 import numpy as np
 
 from geodetect.core.arrays import Floats, Indices, Integers, Mask
-from geodetect.core.graph import write_arc
 from geodetect.core.jit import kernel
 from geodetect.core.prefetch import prefetch
+from geodetect.core.rows import Band, write_arc
 from geodetect.core.streams import (
     fill_exponential,
     fill_uniform,
@@ -19,37 +19,47 @@ from geodetect.core.streams import (
     skip_scale,
     substream,
 )
-from geodetect.core.threads import over_spans, threads_for
+from geodetect.core.threads import threads_for
 from geodetect.models.layers import collect_arcs, pair_bounds, weight_layers
 
 _LAYER_RATIO = 1.15
-# Bands of rows keep the later grouping of arcs in cache, and trial numbers exact as floats.
-_BAND_ROWS = 1 << 15
+# Stripes of rows keep the later grouping of arcs in cache, and trial numbers exact as floats.
+_STRIPE_ROWS = 1 << 15
 _BATCH = 128
+_ARCS_PER_BAND = 1 << 17
 
 
 def sample_chung_lu(
     weights: Floats, scale: float, community: Mask, factors: tuple[float, float, float], key: int
-) -> list[Indices]:
+) -> list[Band]:
     """Join each pair with probability factors[members in it] * min(scale w_i w_j, 1).
 
-    `weights` must fall. Returns arrays of (tail, head) rows, one for each thread.
+    `weights` must fall. Each band is one piece.
     """
     starts, bound = weight_layers(weights, _LAYER_RATIO, scale)
     law = (scale, np.array(factors), max(factors))
-    threads, cuts, room = threads_for(bound), [0, weights.size], bound * max(factors)
-    if threads > 1:
-        work = np.r_[0, np.cumsum(pair_bounds(weights, starts, scale).sum(axis=1))]
-        shares = np.arange(1, threads) / threads
-        cuts[1:1] = np.interp(shares * work[-1], work, starts).astype(int).tolist()
-        room *= 1 / threads + 0.2  # a band is never split, so the shares are not quite equal
+    cuts, bounds = [0, weights.size], [bound]
+    if bound > _ARCS_PER_BAND:
+        cuts, bounds = _cut_into_bands(weights, starts, scale)
 
-    def sample_rows(low: int, high: int) -> Indices:
-        return collect_arcs(
-            partial(_sample, weights, community, starts, law, key, (low, high)), room
+    def write(band: int, arcs: Indices) -> int:
+        return int(
+            _sample(weights, community, starts, law, key, (cuts[band], cuts[band + 1]), arcs)
         )
 
-    return over_spans(sample_rows, cuts)
+    pieces = collect_arcs(write, [each * law[2] for each in bounds], threads_for(bound))
+    return [Band(top, [arcs]) for top, arcs in zip(cuts, pieces, strict=False)]
+
+
+def _cut_into_bands(
+    weights: Floats, starts: Integers, scale: float
+) -> tuple[list[int], list[float]]:
+    """The first rows of bands of about equal work, with n appended, and bounds on their arcs."""
+    tops = np.concatenate([np.arange(*layer, _STRIPE_ROWS) for layer in itertools.pairwise(starts)])
+    by_layer = np.r_[0, np.cumsum(pair_bounds(weights, starts, scale).sum(axis=1))]
+    firsts = np.unique(np.interp(tops, starts, by_layer) // _ARCS_PER_BAND, return_index=True)[1]
+    cuts = np.r_[tops[firsts], weights.size]
+    return cuts.tolist(), np.diff(np.interp(cuts, starts, by_layer)).tolist()
 
 
 @kernel
@@ -62,16 +72,16 @@ def _sample(
     rows: tuple[int, int],
     arcs: Indices,
 ) -> int:
-    """Sample the bands that start within `rows`. Each has a stream of its own."""
+    """Sample the stripes that start within `rows`. Each has a stream of its own."""
     scale, factors, largest_factor = law
     skips, coins = np.empty(_BATCH), np.empty(_BATCH)
     tails, heads = np.empty(_BATCH, np.uint32), np.empty(_BATCH, np.uint32)
     count = 0
     for layer in range(starts.size - 1):
-        for top in range(starts[layer], starts[layer + 1], _BAND_ROWS):
+        for top in range(starts[layer], starts[layer + 1], _STRIPE_ROWS):
             if not rows[0] <= top < rows[1]:
                 continue
-            bottom = min(top + _BAND_ROWS, starts[layer + 1])
+            bottom = min(top + _STRIPE_ROWS, starts[layer + 1])
             stream, drawn = substream(key, top), 0
             other, trial = 0, -1
             while other <= layer:

@@ -8,6 +8,7 @@ import numpy as np
 from geodetect.core.arrays import Floats, Indices, Integers
 from geodetect.core.elementary import power
 from geodetect.core.jit import inline, kernel
+from geodetect.core.rows import Band
 from geodetect.core.streams import substream, uniform
 from geodetect.models.chung_lu import sample_chung_lu
 from geodetect.models.girg import mean_ball_factor
@@ -24,14 +25,14 @@ class ControlModel(PlantedModel):
 
     def _community_arcs(
         self, weights: Floats, positions: Floats, members: Integers, key: int
-    ) -> list[Indices]:
+    ) -> list[Band]:
         # The average lies below min(C1 w w' / volume, 1), so thinning that graph is exact.
         scale = mean_ball_factor(self.d, self.gamma) / self.community_volume
         factors, nobody = (self.thinning[2],) * 3, np.zeros(self.k, np.bool_)
         names, thinning = members.astype(np.uint32), _child(key, 1)
         return [
-            names[arcs[: _thin(arcs, weights, scale, self.gamma, thinning)]]
-            for arcs in sample_chung_lu(weights, scale, nobody, factors, _child(key, 0))
+            Band(members[top], [names[arcs[: _thin(arcs, weights, scale, self.gamma, thinning)]]])
+            for top, (arcs,) in sample_chung_lu(weights, scale, nobody, factors, _child(key, 0))
         ]
 
 

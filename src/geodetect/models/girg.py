@@ -9,15 +9,15 @@ through, at a cost that falls with their probability.
 """
 
 import math
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from geodetect.core.arrays import Floats, Indices, Integers, Words
 from geodetect.core.elementary import exp, log, power
-from geodetect.core.graph import write_arc
 from geodetect.core.jit import inline, kernel, subroutine
+from geodetect.core.prefetch import prefetch
+from geodetect.core.rows import Band, write_arc
 from geodetect.core.streams import (
     exponential,
     fill_exponential,
@@ -25,7 +25,7 @@ from geodetect.core.streams import (
     skip_scale,
     substream,
 )
-from geodetect.core.threads import parallel_map, threads_for
+from geodetect.core.threads import threads_for
 from geodetect.core.torus import cell_runs, gap, strips_near, widest_window, window, wrap
 from geodetect.models.girg_grid import Grid, build_grid, scan_cost
 from geodetect.models.layers import collect_arcs, pair_bounds, weight_layers
@@ -67,11 +67,11 @@ def sample_girg(
     gamma: float,
     density: float,
     key: int,
-) -> list[Indices]:
+) -> list[Band]:
     """Join each pair with probability density * min(w_i w_j / (volume distance^d), 1)^γ.
 
-    `weights` must fall. Distance is the sup norm on the unit torus. Returns arrays of
-    (tail, head) rows of `names`.
+    `weights` must fall. Distance is the sup norm on the unit torus. The arcs join `names`,
+    which must rise.
     """
     d = positions.shape[1]
     if gamma > 1e20:  # the tail is below e^-10000 from the next float on, and dγ could overflow
@@ -81,22 +81,27 @@ def sample_girg(
     stretch = _first_shell(d, gamma, density)
     grid, layers = build_grid(weights, positions, names, starts, volume, stretch)
     law = (gamma, density, stretch)
-    threads, cuts, rooms = threads_for(bound * density + weights.size), [0, layers.size**2], [bound]
-    if threads > 1:  # a piece for each two layers, taken up by whichever thread is free
-        cuts, rooms = (
-            list(range(layers.size**2 + 1)),
-            pair_bounds(weights, starts, scale).ravel().tolist(),
-        )
 
-    def sample_piece(piece: int) -> Indices:
-        pairs = cuts[piece], cuts[piece + 1]
-        return collect_arcs(
-            partial(_sample, *grid, layers, law, key, pairs), rooms[piece] * density
-        )
+    def write(first: int, stop: int, arcs: Indices) -> int:
+        return int(_sample(*grid, layers, law, key, (first, stop), arcs))
 
-    # The light layers are the largest, so they are started first.
-    pieces = [piece for piece, room in enumerate(rooms) if room > 0][::-1]
-    return list(parallel_map(sample_piece, pieces, threads))[::-1]
+    if (threads := threads_for(bound * density + weights.size)) == 1:
+        everything = collect_arcs(
+            lambda _, arcs: write(0, layers.size**2, arcs), [bound * density], 1
+        )
+        return [Band(0, everything)]
+    # A piece for each two layers. The light layers are the largest, so they are started first.
+    expected = density * pair_bounds(weights, starts, scale).ravel()
+    pairs = np.flatnonzero(np.tri(layers.size))[::-1].tolist()
+    pieces = collect_arcs(
+        lambda piece, arcs: write(pairs[piece], pairs[piece] + 1, arcs),
+        expected[pairs].tolist(),
+        threads,
+    )
+    return [
+        Band(int(names[starts[light]]), [pieces.pop() for _ in range(light + 1)])
+        for light in range(layers.size)
+    ]
 
 
 def mean_ball_factor(d: int, gamma: float) -> float:
@@ -270,6 +275,9 @@ def _jump(
             wrapped = restart + slot - (stop - start)
             other = start + slot if start + slot < stop else wrapped * (wrapped < end)
         work.pairs[np.uint64(filled)] = _pair(point, other)
+        prefetch(positions, other * d)
+        prefetch(positions, other * d + d - 1)
+        prefetch(grid.reach, other)
         filled += other > point  # an empty slot has 0
         if filled == _BATCH:
             _judge(grid, shell, work, filled, judged)

@@ -8,7 +8,7 @@ import numpy as np
 from geodetect.core.arrays import Floats, Indices, Integers
 from geodetect.core.elementary import power
 from geodetect.core.jit import inline, kernel, subroutine
-from geodetect.core.threads import even_cuts, over_spans
+from geodetect.core.threads import over_spans
 from geodetect.core.torus import cell_of, sort_by_cell
 
 # Costs relative to that of testing one pair. They steer the speed, never the distribution.
@@ -66,15 +66,15 @@ def build_grid(
 ) -> tuple[Grid, np.ndarray]:
     """The grid and its layers, for searches up to `stretch` times the range."""
     k, d = positions.shape
-    layers, cuts = np.empty(layer_starts.size - 1, LAYER), even_cuts(k)
+    layers = np.empty(layer_starts.size - 1, LAYER)
     cells, order = np.empty(k, np.uint32), np.empty(k, np.uint32)
     starts = np.zeros(
         _plan_layers(weights, d, layer_starts, volume, stretch, layers) + 2, np.uint32
     )
-    over_spans(partial(_locate, positions, layers, cells), cuts)
-    _sort(cells, starts, order)
+    over_spans(partial(_locate, positions, layers, cells), k)
+    sort_by_cell(cells, starts, order)
     arrays = np.empty((k, d)), np.empty(k), cells  # the cells have served, and make room for names
-    over_spans(partial(_gather, (positions, weights, names), order, volume, arrays), cuts)
+    over_spans(partial(_gather, (positions, weights, names), order, volume, arrays), k)
     return Grid(*arrays, starts), layers
 
 
@@ -109,11 +109,6 @@ def _locate(positions: Floats, layers: np.ndarray, cells: Indices, start: int, s
     for layer in layers:
         for point in range(max(layer.first, start), min(layer.first + layer.size, stop)):
             cells[point] = layer.first_cell + cell_of(positions, point, layer.side, layer.length)
-
-
-@kernel
-def _sort(cells: Indices, starts: Indices, order: Indices) -> None:
-    sort_by_cell(cells, starts, order)
 
 
 @kernel

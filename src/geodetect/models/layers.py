@@ -1,14 +1,16 @@
 """What the samplers share: layers of similar weight, and room for an unknown number of edges."""
 
+import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from geodetect.core.arrays import Floats, Indices, Integers
 from geodetect.core.checks import check_integer
-from geodetect.core.graph import MAX_EDGES
 from geodetect.core.jit import kernel
+from geodetect.core.rows import MAX_EDGES
+from geodetect.core.threads import parallel_map
 
 
 @kernel
@@ -46,15 +48,22 @@ def pair_bounds(weights: Floats, starts: Integers, scale: float) -> Floats:
     return np.tril(np.outer(sizes, sizes) * np.minimum(scale * np.outer(heaviest, heaviest), 1))
 
 
-def collect_arcs(write: Callable[[Indices], int], expected: float) -> Indices:
-    """Run a sampler that returns its number of arcs, whether or not they all fitted.
+def collect_arcs(
+    write: Callable[[int, Indices], int], expected: Sequence[float], threads: int
+) -> list[Indices]:
+    """Sample some pieces. `write(piece, arcs)` returns its number of arcs, even if not all fitted.
 
-    Its random streams are fixed, so a second run with more room draws the same graph.
+    A piece's random streams are fixed, so a second run with more room draws the same arcs.
     """
-    room = min(int(expected + 6 * math.sqrt(expected)), MAX_EDGES)
-    while True:
-        arcs = np.empty((room + 1, 2), np.uint32)
-        count = write(arcs)
-        if count <= room:
-            return arcs[:count]
-        room = check_integer("the number of edges", count, 0, MAX_EDGES)
+    rooms = [min(int(mean + 6 * math.sqrt(mean)), MAX_EDGES) + 1 for mean in expected]
+    firsts = [0, *itertools.accumulate(rooms)]
+    shared = np.empty((firsts[-1], 2), np.uint32)  # one large array gets faster pages than many
+
+    def sample(piece: int) -> Indices:
+        arcs = shared[firsts[piece] : firsts[piece + 1]]
+        while (count := write(piece, arcs)) >= len(arcs):
+            check_integer("the number of edges", count, 0, MAX_EDGES)
+            arcs = np.empty((count + 1, 2), np.uint32)
+        return arcs[:count]
+
+    return parallel_map(sample, range(len(rooms)), threads)

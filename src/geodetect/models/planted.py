@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from geodetect.core.arrays import Floats, Indices, Integers, Mask
+from geodetect.core.arrays import Floats, Integers, Mask
 from geodetect.core.checks import InputError, check_choice, check_integer, check_memory, check_real
-from geodetect.core.graph import MAX_EDGES, MAX_VERTICES, Graph
+from geodetect.core.graph import MAX_VERTICES, Graph
+from geodetect.core.rows import MAX_EDGES, Band
 from geodetect.core.streams import derive_key, resolve_seed
 from geodetect.core.torus import uniform_positions
 from geodetect.models.chung_lu import sample_chung_lu
@@ -123,21 +124,28 @@ class PlantedModel:
             weights, community = iid_weights(self.n, self.k, self.tau, self.w0, seed)
         else:
             weights, community = quantile_weights(self.n, self.k, self.tau, self.w0)
-        pieces, positions = [], np.empty((0, self.d))
+        bands: list[Band] = []
+        loose, positions = [], np.empty((0, self.d))
         if self.k < self.n:
             factors = (*self.thinning[:2], 0.0)
             scale, key = 1 / (self.mu * self.n), derive_key(seed, "edges")
-            pieces += sample_chung_lu(weights, scale, community, factors, key)
+            bands = sample_chung_lu(weights, scale, community, factors, key)
         if self.k > 0:
             members = community.nonzero()[0]
             positions = uniform_positions(self.k, self.d, derive_key(seed, "positions"))
             key = derive_key(seed, "community edges")
-            pieces += self._community_arcs(weights[members], positions, members, key)
-        return PlantedSample(Graph.from_arcs(pieces, self.n), weights, community, positions, seed)
+            inside = self._community_arcs(weights[members], positions, members, key)
+            if bands:
+                loose = [arcs for band in inside for arcs in band.pieces]
+            else:
+                bands = inside
+        return PlantedSample(
+            Graph.from_arcs(loose, self.n, bands), weights, community, positions, seed
+        )
 
     def _community_arcs(
         self, weights: Floats, positions: Floats, members: Integers, key: int
-    ) -> list[Indices]:
+    ) -> list[Band]:
         return sample_girg(
             weights,
             positions,

@@ -5,16 +5,28 @@ import numpy as np
 from geodetect.core.arrays import Floats, Mask
 from geodetect.core.elementary import power
 from geodetect.core.jit import kernel
-from geodetect.core.streams import derive_key, exponential, fill_exponential, uniform
-from geodetect.core.threads import even_cuts, over_spans
+from geodetect.core.streams import derive_key, fill_exponential, uniform
+from geodetect.core.threads import over_spans, pipeline, spans, threads_for
+
+_PART = 1 << 18
 
 
 def iid_weights(n: int, k: int, tau: float, w0: float, seed: int) -> tuple[Floats, Mask]:
     """The order statistics of n independent weights, and a uniformly chosen k of them."""
-    weights, key, cuts = np.empty(n), derive_key(seed, "weights"), even_cuts(n)
-    over_spans(lambda start, stop: _fill_spacings(weights[start:stop], key, start), cuts)
-    last = _to_arrivals(weights, key)
-    over_spans(lambda start, stop: _to_pareto(weights[start:stop], last, tau, w0), cuts)
+    # Arrivals of a Poisson process, divided by the next arrival, are sorted uniforms.
+    arrivals, key, now = np.empty(n + 1), derive_key(seed, "weights"), 0.0
+
+    def draw_spacings(span: tuple[int, int]) -> Floats:
+        fill_exponential(part := arrivals[span[0] : span[1]], key, span[0])
+        return part
+
+    def add_up(part: Floats) -> None:
+        nonlocal now
+        now = _accumulate(part, now)
+
+    pipeline(draw_spacings, add_up, spans(n + 1, 1 + n // _PART), threads_for(n))
+    weights = arrivals[:n]
+    over_spans(lambda start, stop: _to_pareto(weights[start:stop], now, tau, w0), n)
     community = np.zeros(n, np.bool_)
     if k > 0:
         _mark_subset(community, min(k, n - k), derive_key(seed, "community"))
@@ -33,18 +45,11 @@ def quantile_weights(n: int, k: int, tau: float, w0: float) -> tuple[Floats, Mas
 
 
 @kernel
-def _fill_spacings(spacings: Floats, key: int, first: int) -> None:
-    fill_exponential(spacings, key, first)
-
-
-@kernel
-def _to_arrivals(times: Floats, key: int) -> float:
-    """Poisson arrivals. Divided by the next one, which is returned, they are sorted uniforms."""
-    now = 0.0
+def _accumulate(times: Floats, now: float) -> float:
     for i in range(times.size):
         now += times[i]
         times[i] = now
-    return now + exponential(key, times.size)
+    return now
 
 
 @kernel

@@ -1,0 +1,162 @@
+"""Grouping arcs by their tails into *rows*, each of which keeps the order that its arcs came in.
+
+A large graph is sorted one *band* of rows at a time, which suits the cache and threads alike.
+Samplers draw their arcs by band. Other arcs are dealt to bands first.
+"""
+
+import itertools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from geodetect.core.arrays import Indices, Integers
+from geodetect.core.checks import check_integer
+from geodetect.core.jit import inline, kernel
+from geodetect.core.threads import parallel_map, spans, threads_for
+
+Rows = tuple[Indices, Indices, Indices]  # a graph's offsets, tails and heads
+
+MAX_EDGES = 4 * 10**9  # arcs are numbered in 32 bits
+_CACHED_ROWS = 1 << 21  # up to here, dealing does not pay on one thread
+_ARCS_PER_BAND = 1 << 17
+_MOST_BANDS = 512
+_GUIDE_BITS = 12
+
+
+class Band(NamedTuple):
+    """Arrays of (tail, head) pairs, for the rows from `top` up to the next band's."""
+
+    top: int
+    pieces: list[Indices]
+
+
+@inline
+def write_arc(arcs: Indices, row: int, one: int, other: int) -> None:
+    """Store an edge as an arc. Rows past the end land on the last row, which must be spare."""
+    at = np.uint64(min(row, len(arcs) - 1))
+    arcs[at, 0], arcs[at, 1] = max(one, other), min(one, other)
+
+
+def group_by_tail(loose: Sequence[Indices], n: int, bands: Sequence[Band] = ()) -> Rows:
+    """Sort the arcs of some bands, which must rise, and then `loose` arcs into n rows."""
+    m = sum(map(len, itertools.chain(loose, *[band.pieces for band in bands])))
+    threads = threads_for(check_integer("the number of edges", m, 0, MAX_EDGES))
+    rows = np.zeros(n + 1, np.uint32), np.zeros(m, np.uint32), np.empty(m, np.uint32)
+    if not bands and (threads > 1 or n > _CACHED_ROWS):
+        height = 1 << (n // min(m // _ARCS_PER_BAND + 1, _MOST_BANDS)).bit_length()
+        bands = [Band(top, []) for top in range(0, n, height)]
+    if len(bands) <= 1:
+        _sort_band([*bands[0].pieces, *loose] if bands else loose, rows, 0, n, 0)
+        return rows
+    cuts = [0, *(band.top for band in bands[1:]), n]
+    dealt = _deal(loose, np.array(cuts))
+    pieces = [[*band.pieces, more] for band, more in zip(bands, dealt, strict=True)]
+    sizes = [sum(map(len, own)) for own in pieces]
+    firsts = [0, *itertools.accumulate(sizes)]
+    largest_first = sorted(range(len(bands)), key=lambda band: -sizes[band])
+    parallel_map(
+        lambda band: _sort_band(pieces[band], rows, cuts[band], cuts[band + 1], firsts[band]),
+        largest_first,
+        threads,
+    )
+    return rows
+
+
+def _sort_band(pieces: Sequence[Indices], rows: Rows, low: int, high: int, first: int) -> None:
+    # A row's entry is its length, then its start, and once its arcs are placed its end.
+    ends, stop = rows[0][1:], first
+    for arcs in pieces:
+        _count_tails(arcs, ends)
+        stop += len(arcs)
+    _lay_out_rows(ends, rows[1][first:stop], low, high, first)
+    for arcs in pieces:
+        _place_heads(arcs, ends, rows[2])
+
+
+@kernel
+def _count_tails(arcs: Indices, lengths: Indices) -> None:
+    for i in range(len(arcs)):
+        lengths[arcs[i, 0]] += 1
+
+
+@kernel
+def _lay_out_rows(lengths: Indices, tails: Indices, low: int, high: int, first: int) -> None:
+    """Turn row lengths into starts and fill in the tails, with no loop over a short row."""
+    before = np.uint64(0)
+    for row in range(np.uint64(low), np.uint64(high)):
+        if before < np.uint64(tails.size):
+            tails[before] += 1  # the number of rows that start here
+        lengths[row], before = np.uint64(first) + before, before + lengths[row]
+    tail = low - 1
+    for arc in range(tails.size):
+        tail += tails[arc]
+        tails[arc] = tail
+
+
+@kernel
+def _place_heads(arcs: Indices, cursors: Indices, heads: Indices) -> None:
+    for i in range(len(arcs)):
+        at = cursors[arcs[i, 0]]
+        cursors[arcs[i, 0]] = at + 1
+        heads[at] = arcs[i, 1]
+
+
+def _deal(pieces: Sequence[Indices], cuts: Integers) -> list[Indices]:
+    """Copy the arcs into one array for each band."""
+    m = sum(map(len, pieces))
+    threads, shift = threads_for(m), max(int(cuts[-1]).bit_length() - _GUIDE_BITS, 0)
+    guide = np.searchsorted(cuts, np.arange(0, cuts[-1], 1 << shift), "right") - 1
+    shares, dealt = _equal_shares(pieces, m, threads), np.empty((m, 2), np.uint32)
+
+    def advance(share: list[Indices], cursors: Integers, *, writing: bool) -> Integers:
+        for arcs in share:
+            _advance_cursors(arcs, (cuts, guide, shift), cursors, dealt, writing)
+        return cursors
+
+    def count(share: list[Indices]) -> Integers:
+        return advance(share, np.zeros(cuts.size - 1, np.int64), writing=False)
+
+    counts = np.array(parallel_map(count, shares, threads)).T
+    starts = counts.cumsum().reshape(counts.shape) - counts
+    parallel_map(
+        lambda thread: advance(shares[thread], starts[:, thread].copy(), writing=True),
+        range(threads),
+        threads,
+    )
+    return np.split(dealt, starts[1:, 0])
+
+
+def _equal_shares(pieces: Sequence[Indices], m: int, parts: int) -> list[list[Indices]]:
+    """Cut the arcs, in their order, into parts of equal size."""
+    firsts = itertools.accumulate(map(len, pieces), initial=0)
+    placed = list(zip(firsts, pieces, strict=False))
+    return [
+        [
+            arcs[max(start - first, 0) : stop - first]
+            for first, arcs in placed
+            if start < first + len(arcs) and first < stop
+        ]
+        for start, stop in spans(m, parts)
+    ]
+
+
+@kernel
+def _advance_cursors(
+    arcs: Indices,
+    bands: tuple[Integers, Integers, int],
+    cursors: Integers,
+    dealt: Indices,
+    writing: bool,
+) -> None:
+    """Move each arc's band's cursor on. The guide gives a band at or before that of a row."""
+    cuts, guide, shift = bands
+    for i in range(len(arcs)):
+        tail, head = arcs[i, 0], arcs[i, 1]
+        band = np.uint64(guide[np.uint64(tail >> shift)])
+        while tail >= cuts[band + np.uint64(1)]:
+            band += np.uint64(1)
+        at = cursors[band]
+        cursors[band] = at + 1
+        if writing:
+            dealt[np.uint64(at), 0], dealt[np.uint64(at), 1] = tail, head
