@@ -8,6 +8,7 @@ import pytest
 
 import geodetect as gd
 from geodetect.inference import propagation
+from geodetect.inference.bethe import bethe_sum
 from geodetect.inference.classes import classify, null_moments
 from geodetect.inference.evidence import Search
 from geodetect.inference.weight_law import null_mu
@@ -44,7 +45,7 @@ def test_on_a_tree_the_beliefs_and_the_free_energy_are_exact():
     assert tallies.edges.sum((1, 2)) == pytest.approx(
         [posterior @ (on_edge == c).sum(1) for c in range(3)]
     )
-    free_energy = propagation.bethe_sum(classed, couplings, beliefs) + chances @ pulls
+    free_energy = bethe_sum(classed, couplings, beliefs.odds) + chances @ pulls
     assert free_energy == pytest.approx(math.log(likelihood.sum()))
 
 

@@ -10,11 +10,12 @@ from numpy.typing import ArrayLike
 
 from geodetect.core.arrays import Indices, Integers
 from geodetect.core.checks import InputError, check_integer
+from geodetect.core.counting import histogram
 from geodetect.core.jit import Compiled, kernel
 from geodetect.core.prefetch import prefetch_later
 from geodetect.core.ranking import drop_repeats, orient_by_degree
 from geodetect.core.rows import Band, group_by_tail
-from geodetect.core.threads import count_in_parts, over_spans
+from geodetect.core.threads import over_spans
 
 MAX_VERTICES = 10**9
 
@@ -70,7 +71,7 @@ class Graph:
 
     def ranked_degrees(self) -> Indices:
         """The degree of each rank."""
-        degrees = count_in_parts(partial(_count_heads, self.heads), self.m, self.n)
+        degrees = histogram(partial(_count_heads, self.heads), self.m, self.n)
         degrees += self.offsets[1:]
         degrees -= self.offsets[:-1]
         return degrees

@@ -6,10 +6,11 @@ from functools import partial
 import numpy as np
 
 from geodetect.core.arrays import Indices, Integers
+from geodetect.core.counting import histogram
 from geodetect.core.jit import kernel
 from geodetect.core.prefetch import prefetch_later
 from geodetect.core.rows import Rows, write_arc
-from geodetect.core.threads import count_in_parts, over_spans
+from geodetect.core.threads import over_spans
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # a multiplier that spreads near numbers far apart
 
@@ -20,7 +21,7 @@ def orient_by_degree(pairs: Integers, n: int) -> tuple[Indices, list[Indices]]:
     Loops and repeats count toward the degrees, as the ranks steer the speed alone.
     """
     ends = pairs.reshape(-1)
-    degrees = count_in_parts(partial(_count_ends, ends), ends.size, n)
+    degrees = histogram(partial(_count_ends, ends), ends.size, n)
     vertices, arcs = np.empty(n, np.uint32), np.empty(pairs.shape, np.uint32)
     _replace_by_ranks(degrees, min(int(degrees.max(initial=0)), n), vertices)
 

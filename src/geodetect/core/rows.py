@@ -12,8 +12,9 @@ import numpy as np
 
 from geodetect.core.arrays import Indices, Integers
 from geodetect.core.checks import check_integer
+from geodetect.core.counting import counting_sort
 from geodetect.core.jit import inline, kernel
-from geodetect.core.threads import parallel_map, spans, threads_for
+from geodetect.core.threads import parallel_map, threads_for
 
 Rows = tuple[Indices, Indices, Indices]  # a graph's offsets, tails and heads
 
@@ -104,41 +105,18 @@ def _place_heads(arcs: Indices, cursors: Indices, heads: Indices) -> None:
 
 def _deal(pieces: Sequence[Indices], cuts: Integers) -> list[Indices]:
     """Copy the arcs into one array for each band."""
-    m = sum(map(len, pieces))
-    threads, shift = threads_for(m), max(int(cuts[-1]).bit_length() - _GUIDE_BITS, 0)
+    firsts = [0, *itertools.accumulate(map(len, pieces))]
+    shift = max(int(cuts[-1]).bit_length() - _GUIDE_BITS, 0)
     guide = np.searchsorted(cuts, np.arange(0, cuts[-1], 1 << shift), "right") - 1
-    shares, dealt = _equal_shares(pieces, m, threads), np.empty((m, 2), np.uint32)
+    dealt = np.empty((firsts[-1], 2), np.uint32)
 
-    def advance(share: list[Indices], cursors: Integers, *, writing: bool) -> Integers:
-        for arcs in share:
-            _advance_cursors(arcs, (cuts, guide, shift), cursors, dealt, writing)
-        return cursors
+    def advance(start: int, stop: int, cursors: Integers, writing: bool) -> None:
+        for first, arcs in zip(firsts, pieces, strict=False):
+            if start < first + len(arcs) and first < stop:
+                part = arcs[max(start - first, 0) : stop - first]
+                _advance_cursors(part, (cuts, guide, shift), cursors, dealt, writing)
 
-    def count(share: list[Indices]) -> Integers:
-        return advance(share, np.zeros(cuts.size - 1, np.int64), writing=False)
-
-    counts = np.array(parallel_map(count, shares, threads)).T
-    starts = counts.cumsum().reshape(counts.shape) - counts
-    parallel_map(
-        lambda thread: advance(shares[thread], starts[:, thread].copy(), writing=True),
-        range(threads),
-        threads,
-    )
-    return np.split(dealt, starts[1:, 0])
-
-
-def _equal_shares(pieces: Sequence[Indices], m: int, parts: int) -> list[list[Indices]]:
-    """Cut the arcs, in their order, into parts of equal size."""
-    firsts = itertools.accumulate(map(len, pieces), initial=0)
-    placed = list(zip(firsts, pieces, strict=False))
-    return [
-        [
-            arcs[max(start - first, 0) : stop - first]
-            for first, arcs in placed
-            if start < first + len(arcs) and first < stop
-        ]
-        for start, stop in spans(m, parts)
-    ]
+    return np.split(dealt, counting_sort(advance, len(dealt), cuts.size - 1)[1:-1])
 
 
 @kernel

@@ -8,13 +8,9 @@ import collections
 import os
 import threading
 from collections.abc import Callable, Sequence
-from functools import cache, reduce
-from operator import iadd
+from functools import cache
 from typing import TypeVar
 
-import numpy as np
-
-from geodetect.core.arrays import Indices
 from geodetect.core.checks import check_integer
 
 Item = TypeVar("Item")
@@ -108,29 +104,6 @@ def over_spans(function: Callable[[int, int], Result], size: int) -> list[Result
     return parallel_map(lambda span: function(*span), spans(size, threads), threads)
 
 
-def count_in_parts(count: Callable[[Indices, int, int], None], size: int, bins: int) -> Indices:
-    """A histogram of `size` items. `count(totals, start, stop)` adds some of them to `totals`."""
-    # Each thread needs bins of its own, so there are only as many as the items make worthwhile.
-    threads = min(threads_for(size), 1 + size // (bins + 1))
-
-    def count_span(span: tuple[int, int]) -> Indices:
-        count(totals := np.zeros(bins, np.uint32), *span)
-        return totals
-
-    return reduce(iadd, parallel_map(count_span, spans(size, threads), threads))
-
-
 def spans(size: int, parts: int) -> list[tuple[int, int]]:
     """Cut 0:size into equal parts."""
     return [(size * part // parts, size * (part + 1) // parts) for part in range(parts)]
-
-
-def share_out(costs: Sequence[float], threads: int) -> list[list[int]]:
-    """Deal the indices of some tasks to threads, so that each has about the same cost."""
-    hands: list[list[int]] = [[] for _ in range(threads)]
-    loads = [0.0] * threads
-    for task in sorted(range(len(costs)), key=lambda task: -costs[task]):
-        lightest = loads.index(min(loads))
-        hands[lightest].append(task)
-        loads[lightest] += costs[task]
-    return hands

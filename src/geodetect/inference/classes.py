@@ -3,33 +3,44 @@
 Weights here are in units of degree, so nothing downstream depends on the scale of the user's.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from geodetect.core.arrays import Floats, Indices, Integers
+from geodetect.core.counting import counting_sort
 from geodetect.core.elementary import log
 from geodetect.core.graph import Graph
-from geodetect.core.jit import kernel
+from geodetect.core.jit import inline, kernel
+from geodetect.core.prefetch import prefetch_later
+from geodetect.inference.null_rates import rates_given_degrees, rates_given_weights
 
 _CLASS_WIDTH = 0.35  # in log weight
 _MOST_CLASSES = 48
-_NULL_ROUNDS = 200
-_PRIOR_EDGES = 0.5
-_MOST_EXCESS = 2.0  # of a Chung–Lu probability over that in a uniform graph
+_BLOCK_BITS = 14  # so that a block's beliefs stay in the cache
+
+
+class Blocks(NamedTuple):
+    """Each class is cut into *blocks* of places. Some may be empty."""
+
+    starts: Integers  # block i holds the places starts[i]:starts[i + 1]
+    labels: Integers  # its class
+    runs: Integers  # edges from its tails to heads of class a start at runs[i * classes + a]
 
 
 class ClassedGraph(NamedTuple):
-    """Vertices have *places*, sorted by class, and edges are sorted by their ends' classes."""
+    """Vertices have *places*, sorted by class, and an edge's tail is its earlier place."""
 
     places: Indices  # of each rank
     weights: Floats  # by place
     starts: Integers  # class a holds the places starts[a]:starts[a + 1]
     typical: Floats  # each class's mean weight
     totals: Floats  # each class's total weight
+    blocks: Blocks
     tails: Indices
     heads: Indices
-    runs: Integers  # edges between the classes a >= b start at runs[a * classes + b]
+    between: Integers  # [a, b]: the number of edges between the classes a >= b
     null_rates: Floats  # a pair's null probability over the product of its weights, by classes
     unit: float  # the factor on the user's weights
     from_degrees: bool
@@ -40,18 +51,17 @@ def classify(graph: Graph, ranked_weights: Floats, *, from_degrees: bool) -> Cla
     labels = weight_classes(ranked_weights)
     places, weights = np.empty(graph.n, np.uint32), np.empty(graph.n)
     starts, totals = _sort_vertices(ranked_weights, labels, places, weights)
-    tails, heads = np.empty((2, graph.m), np.uint32)
-    runs = _sort_edges((graph.tails, graph.heads), labels, places, totals.size, (tails, heads))
+    blocks, tails, heads, between = _sort_edges(graph, labels, places, starts)
     typical = totals / np.diff(starts)
     if totals[0] == 0:  # isolated vertices, whose rates count for nothing but must be finite
         typical[0] = typical[1]
     if from_degrees:
-        unit, rates = 1.0, _rates_given_degrees(typical, totals, runs)
+        unit, rates = 1.0, rates_given_degrees(typical, totals, between)
     else:
-        unit, rates = _rates_given_weights(typical, totals, graph.m)
+        unit, rates = rates_given_weights(typical, totals, graph.m)
         weights *= unit
     vertices = (places, weights, starts, typical * unit, totals * unit)
-    return ClassedGraph(*vertices, tails, heads, runs, rates, unit, from_degrees)
+    return ClassedGraph(*vertices, blocks, tails, heads, between, rates, unit, from_degrees)
 
 
 def null_moments(graph: ClassedGraph) -> tuple[float, float]:
@@ -121,93 +131,65 @@ def _sort_vertices(
     return starts[: classes + 1], totals
 
 
-@kernel
 def _sort_edges(
+    graph: Graph, labels: np.ndarray, places: Indices, starts: Integers
+) -> tuple[Blocks, Indices, Indices, Integers]:
+    """The blocks, the edges as places, and the number of edges between each two classes."""
+    classes = starts.size - 1
+    block_starts, block_labels = _cut_into_blocks(starts)
+    tails, heads = np.empty((2, graph.m), np.uint32)
+    advance = partial(
+        _advance_cursors, (graph.tails, graph.heads), (labels, places, classes), (tails, heads)
+    )
+    runs = counting_sort(advance, graph.m, block_labels.size * classes)
+    between = _edges_between(block_labels, runs, classes)
+    return Blocks(block_starts, block_labels, runs), tails, heads, between
+
+
+@inline
+def _block_of(place: int, label: int) -> int:
+    """Blocks end where classes do, and at every multiple of their greatest size."""
+    return (place >> _BLOCK_BITS) + label
+
+
+@kernel
+def _cut_into_blocks(starts: Integers) -> tuple[Integers, Integers]:
+    count = _block_of(starts[-1] - 1, starts.size - 2) + 1
+    firsts, labels = np.empty(count + 1, np.int64), np.empty(count, np.int64)
+    for label in range(starts.size - 1):
+        for block in range(_block_of(starts[label], label), count):
+            firsts[block] = max((block - label) << _BLOCK_BITS, starts[label])
+            labels[block] = label
+    firsts[count] = starts[-1]
+    return firsts, labels
+
+
+@kernel
+def _advance_cursors(
     arcs: tuple[Indices, Indices],
-    labels: np.ndarray,
-    places: Indices,
-    classes: int,
+    vertices: tuple[np.ndarray, Indices, int],
     out: tuple[Indices, Indices],
-) -> Integers:
-    (ones, others), (tails, heads) = arcs, out
-    cursors = np.zeros(classes * classes + 2, np.int64)
-    runs = np.empty(ones.size, np.uint16)
-    for arc in range(ones.size):
-        a, b = labels[ones[arc]], labels[others[arc]]
-        runs[arc] = max(a, b) * classes + min(a, b)
-        cursors[np.uint64(runs[arc] + 2)] += 1
-    for run in range(1, cursors.size):
-        cursors[run] += cursors[run - 1]
-    for arc in range(ones.size):
-        at = np.uint64(cursors[np.uint64(runs[arc] + 1)])
-        cursors[np.uint64(runs[arc] + 1)] += 1
+    start: int,
+    stop: int,
+    cursors: Integers,
+    writing: bool,
+) -> None:
+    (ones, others), (labels, places, classes), (tails, heads) = arcs, vertices, out
+    for arc in range(np.uint64(start), np.uint64(stop)):
+        prefetch_later(labels, others, arc)
+        prefetch_later(places, others, arc)
         one, other = places[ones[arc]], places[others[arc]]
-        tails[at], heads[at] = min(one, other), max(one, other)
-    return cursors[:-1]
+        a, b = labels[ones[arc]], labels[others[arc]]
+        run = np.uint64(_block_of(min(one, other), min(a, b)) * classes + max(a, b))
+        at = np.uint64(cursors[run])
+        cursors[run] += 1
+        if writing:
+            tails[at], heads[at] = min(one, other), max(one, other)
 
 
 @kernel
-def _rates_given_weights(typical: Floats, totals: Floats, edges: int) -> tuple[float, Floats]:
-    """Chung–Lu, min(scale w w', 1), at the scale that expects as many edges as there are."""
-    classes = typical.size
-    rates = np.empty((classes, classes))
-    total = 0.0
-    for a in range(classes):
-        total += totals[a]
-    scale = 2 * edges / (total * total)
-    for _ in range(_NULL_ROUNDS):  # Newton's method, which a concave function lets climb safely
-        expected, slope = 0.0, 0.0
-        for a in range(classes):
-            for b in range(classes):
-                rates[a, b] = min(scale, 1 / (typical[a] * typical[b]))
-                expected += rates[a, b] * totals[a] * totals[b]
-                slope += (rates[a, b] == scale) * totals[a] * totals[b]
-        if 2 * edges - expected < 1e-12 * edges or slope == 0:
-            break
-        scale += (2 * edges - expected) / slope
-    unit = scale * total
-    for a in range(classes):
-        for b in range(classes):
-            rates[a, b] /= unit * unit
-    return unit, rates
-
-
-@kernel
-def _rates_given_degrees(typical: Floats, totals: Floats, runs: Integers) -> Floats:
-    """The rates that the graph itself shows between classes, scaled to fit the degrees.
-
-    Models with the same degrees differ in how often hubs meet, and that is no sign of a community.
-    Far more edges than a uniform graph would have are such a sign, so the rates stop short of it.
-    """
-    classes = typical.size
-    rates = np.full((classes, classes), 0.5 / runs[-1])
-    _fit_degrees(rates, typical, totals, True)
-    for a in range(classes):
-        for b in range(a + 1):
-            edges = runs[a * classes + b + 1] - runs[a * classes + b]
-            room, uniform = totals[a] * totals[b] / (2 if a == b else 1), rates[a, b]
-            seen = (edges + _PRIOR_EDGES) / (room + _PRIOR_EDGES / uniform)
-            rates[a, b] = rates[b, a] = min(seen, _MOST_EXCESS * uniform)
-    _fit_degrees(rates, typical, totals, False)
-    return rates
-
-
-@kernel
-def _fit_degrees(rates: Floats, typical: Floats, totals: Floats, as_odds: bool) -> None:
-    """Scale rows and columns until each class expects its degrees.
-
-    With `as_odds` a pair's x becomes x / (1 + x), which is close to uniform given the degrees.
-    """
-    given, factors = rates.copy(), np.ones(typical.size)
-    for _ in range(_NULL_ROUNDS):
-        worst = 0.0
-        for a in range(typical.size):
-            share = 0.0  # of its degree, that a vertex of this class expects
-            for b in range(typical.size):
-                rate = factors[a] * factors[b] * given[a, b]
-                rates[a, b] = rates[b, a] = rate / (1 + as_odds * rate * typical[a] * typical[b])
-                share += rates[a, b] * totals[b]
-            factors[a] /= np.sqrt(share)
-            worst = max(worst, abs(share - 1))
-        if worst < 1e-9:
-            break
+def _edges_between(block_labels: Integers, runs: Integers, classes: int) -> Integers:
+    between = np.zeros((classes, classes), np.int64)
+    for run in range(runs.size - 1):
+        between[run % classes, block_labels[run // classes]] += runs[run + 1] - runs[run]
+    return between

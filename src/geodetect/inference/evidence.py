@@ -19,7 +19,7 @@ from geodetect.core.elementary import log
 from geodetect.core.graph import Graph
 from geodetect.core.jit import kernel
 from geodetect.core.threads import parallel_map, threads_for
-from geodetect.core.triangles import checked_weights, weighted_triangles
+from geodetect.core.triangles import checked_weights, ranked_weights, weighted_triangles
 from geodetect.inference.classes import ClassedGraph, classify, null_moments
 from geodetect.inference.fitting import Fit
 
@@ -72,7 +72,7 @@ class Search:
     def prepare(cls, graph: Graph, weights: Floats | None) -> Self:
         """`weights` come from `known_weights`, and the graph must have an edge."""
         ranked = Graph(graph.offsets, graph.tails, graph.heads)  # spares all reordering
-        values = checked_weights(ranked, None) if weights is None else graph.by_rank(weights)
+        values = ranked_weights(graph, weights)
         steps: list[Callable[[], Any]] = [
             partial(classify, ranked, values, from_degrees=weights is None),
             partial(weighted_triangles, ranked, values),

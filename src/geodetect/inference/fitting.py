@@ -9,6 +9,7 @@ from geodetect.core.arrays import Floats, Indices, Integers
 from geodetect.core.elementary import log
 from geodetect.core.jit import kernel
 from geodetect.core.threads import over_spans
+from geodetect.inference.bethe import bethe_sum
 from geodetect.inference.classes import ClassedGraph
 from geodetect.inference.parameters import (
     field_sum,
@@ -21,7 +22,6 @@ from geodetect.inference.parameters import (
     usual_parameters,
 )
 from geodetect.inference.propagation import (
-    bethe_sum,
     empty_tallies,
     pass_messages,
     start_beliefs,
@@ -100,7 +100,7 @@ class Fit:
         """The Bethe approximation to the log likelihood ratio against the null model."""
         graph, n = self.graph, self.graph.weights.size
         return (
-            bethe_sum(graph, self.couplings, self.beliefs)
+            bethe_sum(graph, self.couplings, self.beliefs.odds)
             + field_sum(graph, self.couplings, self.costs, self.tallies.mass, self.boosts)
             - null_likelihood(graph)
             + log_prior(self.size, n - self.size, self.parameters.size / n)
@@ -109,7 +109,7 @@ class Fit:
 
 @kernel
 def _gather_chances(odds: Floats, places: Indices, chances: Floats, start: int, stop: int) -> None:
-    for i in range(start, stop):
+    for i in range(np.uint64(start), np.uint64(stop)):
         chances[i] = odds[places[i]] / (1 + odds[places[i]])
 
 

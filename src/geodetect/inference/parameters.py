@@ -184,8 +184,7 @@ def field_sum(
     classes, total = graph.typical.size, 0.0
     for a in range(classes):
         for b in range(a + 1):
-            edges = graph.runs[a * classes + b + 1] - graph.runs[a * classes + b]
-            total += edges * log(couplings[0, a, b])
+            total += graph.between[a, b] * log(couplings[0, a, b])
         for label in range(2):
             paid = boosts[label, a] * _degree_ratio(costs, mass, boosts, label, a)
             total += mass[label, a] * (log(boosts[label, a]) - 0.5 * paid)

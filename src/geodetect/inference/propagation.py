@@ -4,21 +4,21 @@ Edges pass messages. Non-edges act as a mean field, which depends on a vertex's 
 All vertices move at once, so their numbering affects nothing but rounding.
 """
 
-import math
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from geodetect.core.arrays import Floats, Integers
+from geodetect.core.arrays import Floats
 from geodetect.core.elementary import exp, log
 from geodetect.core.jit import inline, kernel
-from geodetect.core.prefetch import prefetch
-from geodetect.core.threads import parallel_map, share_out, threads_for
+from geodetect.core.prefetch import prefetch, prefetch_later
+from geodetect.core.threads import parallel_map, spans, threads_for
 from geodetect.inference.classes import ClassedGraph
 
-_CHUNK = 256
+CHUNK = 128  # edges or vertices that pass through each loop before the next loop starts
+_FLOATS_PER_LINE = 8  # of the cache
 _CERTAIN = 1e60  # odds stop here, and a product of messages spills into a logarithm
 
 
@@ -63,7 +63,7 @@ def tally_vertices(graph: ClassedGraph, odds: Floats, tallies: Tallies) -> None:
 
 
 @inline
-def _relative(couplings: Floats, a: int, b: int) -> tuple[float, float]:
+def relative_couplings(couplings: Floats, a: int, b: int) -> tuple[float, float]:
     """How much likelier an edge is with one member, and with two, than with none."""
     return couplings[1, a, b] / couplings[0, a, b], couplings[2, a, b] / couplings[0, a, b]
 
@@ -77,39 +77,37 @@ def _receive(beliefs: Beliefs, vertex: int, message: float) -> None:
     beliefs.product[vertex] = product
 
 
-def _over_classes(
-    work: Callable[[Integers], object], graph: ClassedGraph, costs: Callable[[], np.ndarray]
-) -> None:
-    """Give each class to one thread. It alone writes to that class, so the order is fixed."""
-    threads = threads_for(graph.tails.size)
+def over_blocks(work: Callable[[int, int], object], graph: ClassedGraph) -> None:
+    """Call `work` on spans of blocks. It must write to those blocks alone."""
+    count, threads = graph.blocks.labels.size, threads_for(graph.tails.size)
     if threads == 1:
-        work(np.arange(graph.typical.size))
+        work(0, count)
     else:
-        hands = [np.array(hand, np.int64) for hand in share_out(costs().tolist(), threads)]
-        list(parallel_map(work, hands, threads))
-
-
-def _edges_between(graph: ClassedGraph) -> Integers:
-    return np.diff(graph.runs).reshape(graph.typical.size, -1)
+        parallel_map(lambda span: work(*span), spans(count, min(count, 8 * threads)), threads)
 
 
 def pass_messages(
     graph: ClassedGraph, couplings: Floats, damping: float, beliefs: Beliefs, tallies: Tallies
 ) -> None:
     """Send a message each way along every edge, and tally the edges by their ends' labels."""
-    send = partial(_send, graph, couplings, damping, beliefs, tallies)
-    _over_classes(send, graph, lambda: _edges_between(graph).sum(axis=1))
-    deliver = partial(_deliver_to_tails, graph, beliefs)
-    _over_classes(deliver, graph, lambda: _edges_between(graph).sum(axis=0))
+    classes, threads = graph.typical.size, threads_for(graph.tails.size)
+    sums = np.empty((graph.blocks.labels.size, classes, 2))
+    over_blocks(partial(_send, graph, couplings, damping, beliefs, sums), graph)
+    _tally_edges(graph, sums, tallies.edges)
+    # One thread delivers to a whole class, so the order of each vertex's messages is fixed.
+    heads_in = spans(classes, 1 if threads == 1 else classes)
+    parallel_map(lambda span: _deliver_to_heads(graph, beliefs, *span), heads_in, threads)
 
 
-@kernel
-def _deliver_to_tails(graph: ClassedGraph, beliefs: Beliefs, own: Integers) -> None:
-    classes = graph.typical.size
-    for b in own:
-        for run in range(b * classes + b, classes * classes, classes):
-            for edge in range(np.uint64(graph.runs[run]), np.uint64(graph.runs[run + 1])):
-                _receive(beliefs, graph.tails[edge], beliefs.to_tails[edge])
+@inline
+def gather_odds(
+    graph: ClassedGraph, odds: Floats, first: int, at_tail: Floats, at_head: Floats
+) -> None:
+    """Fetch the odds at both ends of as many edges as `at_tail` has room for."""
+    for i in range(at_tail.size):
+        edge = np.uint64(first + i)
+        prefetch_later(odds, graph.heads, edge)
+        at_tail[i], at_head[i] = odds[graph.tails[edge]], odds[graph.heads[edge]]
 
 
 @kernel
@@ -118,24 +116,25 @@ def _send(
     couplings: Floats,
     damping: float,
     beliefs: Beliefs,
-    tallies: Tallies,
-    own: Integers,
+    sums: Floats,
+    low: int,
+    high: int,
 ) -> None:
-    """Renew the messages of the edges whose heads are in some classes, and deliver to those."""
-    classes, odds = graph.typical.size, beliefs.odds
-    at_tail, at_head = np.empty(_CHUNK), np.empty(_CHUNK)
-    for a in own:
-        for b in range(a + 1):
-            mixed, inner = _relative(couplings, a, b)
-            start, stop = graph.runs[a * classes + b], graph.runs[a * classes + b + 1]
-            with_one, with_two = 0.0, 0.0
-            for first in range(start, stop, _CHUNK):
-                last = min(first + _CHUNK, stop)
-                tails, heads = graph.tails[first:last], graph.heads[first:last]
+    """Renew the messages of the edges whose tails are in some blocks, and deliver to those."""
+    classes, (_, labels, runs) = graph.typical.size, graph.blocks
+    at_tail, at_head = np.empty(CHUNK), np.empty(CHUNK)
+    for block in range(low, high):
+        for a in range(labels[block], classes):
+            mixed, inner = relative_couplings(couplings, a, labels[block])
+            stop, with_one, with_two = runs[block * classes + a + 1], 0.0, 0.0
+            for first in range(runs[block * classes + a], stop, CHUNK):
+                last = min(first + CHUNK, stop)
+                tails = graph.tails[first:last]
                 to_tails, to_heads = beliefs.to_tails[first:last], beliefs.to_heads[first:last]
-                for i in range(tails.size):
-                    at_tail[i], at_head[i] = odds[tails[i]], odds[heads[i]]
-                    prefetch(beliefs.product, heads[i])
+                for later in range(first + 2 * CHUNK, last + 2 * CHUNK, _FLOATS_PER_LINE):
+                    prefetch(beliefs.to_tails, later)
+                    prefetch(beliefs.to_heads, later)
+                gather_odds(graph, beliefs.odds, first, at_tail[: tails.size], at_head)
                 for i in range(tails.size):
                     # Without this edge the odds are tail / to_tail. Left undivided, for speed.
                     tail, head, to_tail, to_head = at_tail[i], at_head[i], to_tails[i], to_heads[i]
@@ -147,11 +146,30 @@ def _send(
                     share = 1 / (to_tail * to_head + one + two)
                     at_tail[i], at_head[i] = one * share, two * share
                 for i in range(tails.size):
-                    _receive(beliefs, heads[i], to_heads[i])
+                    _receive(beliefs, tails[i], to_tails[i])
                     with_one += at_tail[i]
                     with_two += at_head[i]
-            tallies.edges[0, a, b] = max(stop - start - with_one - with_two, 0.0)
-            tallies.edges[1, a, b], tallies.edges[2, a, b] = with_one, with_two
+            sums[block, a, 0], sums[block, a, 1] = with_one, with_two
+
+
+@kernel
+def _tally_edges(graph: ClassedGraph, sums: Floats, edges: Floats) -> None:
+    edges[:] = 0.0
+    for block, b in enumerate(graph.blocks.labels):
+        for a in range(b, graph.typical.size):
+            edges[1, a, b] += sums[block, a, 0]
+            edges[2, a, b] += sums[block, a, 1]
+            edges[0, a, b] = max(graph.between[a, b] - edges[1, a, b] - edges[2, a, b], 0.0)
+
+
+@kernel
+def _deliver_to_heads(graph: ClassedGraph, beliefs: Beliefs, low: int, high: int) -> None:
+    classes, runs = graph.typical.size, graph.blocks.runs
+    for a in range(low, high):
+        for run in range(a, runs.size - 1, classes):
+            for edge in range(np.uint64(runs[run]), np.uint64(runs[run + 1])):
+                prefetch_later(beliefs.product, graph.heads, edge)
+                _receive(beliefs, graph.heads[edge], beliefs.to_heads[edge])
 
 
 def update_odds(
@@ -161,10 +179,9 @@ def update_odds(
 
     Returns the sum of the changes in probability.
     """
-    moves = np.empty(graph.typical.size)
-    update = partial(_update, graph, (priors, field), beliefs, tallies, moves)
-    _over_classes(update, graph, lambda: np.diff(graph.starts))
-    return math.fsum(moves.tolist())
+    sums = np.empty((graph.blocks.labels.size, 3))
+    over_blocks(partial(_update, graph, (priors, field), beliefs, sums), graph)
+    return float(_tally_blocks(graph, sums, tallies))
 
 
 @kernel
@@ -172,15 +189,17 @@ def _update(
     graph: ClassedGraph,
     external: tuple[Floats, Floats],
     beliefs: Beliefs,
-    tallies: Tallies,
-    moves: Floats,
-    own: Integers,
+    sums: Floats,
+    low: int,
+    high: int,
 ) -> None:
-    chances, changes = np.empty(_CHUNK), np.empty(_CHUNK)
-    for a in own:
-        members, mass, moved, prior, pull = 0.0, 0.0, 0.0, external[0][a], external[1][a]
-        for first in range(graph.starts[a], graph.starts[a + 1], _CHUNK):
-            last = min(first + _CHUNK, graph.starts[a + 1])
+    starts, labels, _ = graph.blocks
+    chances, changes = np.empty(CHUNK), np.empty(CHUNK)
+    for block in range(low, high):
+        prior, pull = external[0][labels[block]], external[1][labels[block]]
+        members, mass, moved = 0.0, 0.0, 0.0
+        for first in range(starts[block], starts[block + 1], CHUNK):
+            last = min(first + CHUNK, starts[block + 1])
             weights, odds = graph.weights[first:last], beliefs.odds[first:last]
             product, spilled = beliefs.product[first:last], beliefs.spilled[first:last]
             for i in range(weights.size):
@@ -194,77 +213,15 @@ def _update(
                 mass += chances[i] * weights[i]
                 moved += changes[i]
                 product[i], spilled[i] = 1.0, 0.0
-        tallies.members[a], moves[a] = members, moved
-        tallies.mass[0, a], tallies.mass[1, a] = max(graph.totals[a] - mass, 0.0), mass
-
-
-def bethe_sum(graph: ClassedGraph, couplings: Floats, beliefs: Beliefs) -> float:
-    """The Bethe entropy, plus the expected log of the edges' couplings over those of label 0.
-
-    It is written in the beliefs, so that it stays meaningful short of a fixed point.
-    """
-    totals = np.empty(graph.typical.size)
-    add_up = partial(_bethe_by_class, graph, couplings, beliefs.odds, totals)
-    _over_classes(add_up, graph, lambda: 3 * _edges_between(graph).sum(1) + np.diff(graph.starts))
-    return math.fsum(totals.tolist())
+        sums[block, 0], sums[block, 1], sums[block, 2] = members, mass, moved
 
 
 @kernel
-def _bethe_by_class(
-    graph: ClassedGraph, couplings: Floats, odds: Floats, totals: Floats, own: Integers
-) -> None:
-    classes = graph.typical.size
-    terms, at_head = np.empty(_CHUNK), np.empty(_CHUNK)
-    for a in own:
-        total = 0.0
-        for first in range(graph.starts[a], graph.starts[a + 1], _CHUNK):
-            part = odds[first : min(first + _CHUNK, graph.starts[a + 1])]
-            for i in range(part.size):
-                terms[i] = log(1 + part[i]) - part[i] / (1 + part[i]) * log(part[i])
-            for i in range(part.size):
-                total += terms[i]
-        for b in range(a + 1):
-            mixed, inner = _relative(couplings, a, b)
-            stop = graph.runs[a * classes + b + 1]
-            for first in range(graph.runs[a * classes + b], stop, _CHUNK):
-                last = min(first + _CHUNK, stop)
-                tails, heads = graph.tails[first:last], graph.heads[first:last]
-                for i in range(tails.size):
-                    terms[i], at_head[i] = odds[tails[i]], odds[heads[i]]
-                for i in range(tails.size):
-                    terms[i] = _edge_term(terms[i], at_head[i], mixed, inner)
-                for i in range(tails.size):
-                    total += terms[i]
-        totals[a] = total
-
-
-@inline
-def _edge_term(tail: float, head: float, mixed: float, inner: float) -> float:
-    """An edge's expected log rate less its ends' mutual information, at the best joint law."""
-    p, q = tail / (1 + tail), head / (1 + head)
-    not_p, not_q = 1 / (1 + tail), 1 / (1 + head)
-    # The joint law has these margins and this odds ratio, which fixes it by a quadratic.
-    ratio = inner / (mixed * mixed)
-    both = _corner(p, q, not_p, ratio)
-    neither = _corner(not_p, not_q, p, ratio)
-    return (
-        (p + q) * log(mixed)
-        + both * log(ratio)
-        - _surprise(both, p * q)
-        - _surprise(p - both, p * not_q)
-        - _surprise(q - both, not_p * q)
-        - _surprise(neither, not_p * not_q)
-    )
-
-
-@inline
-def _corner(p: float, q: float, not_p: float, ratio: float) -> float:
-    linear = not_p - q + ratio * (p + q)
-    root = np.sqrt(max(linear * linear - 4 * ratio * (ratio - 1) * p * q, 0.0))
-    return 2 * ratio * p * q / max(linear + root, 1e-300)
-
-
-@inline
-def _surprise(joint: float, independent: float) -> float:
-    joint = max(joint, 1e-200)
-    return joint * log(joint / independent)
+def _tally_blocks(graph: ClassedGraph, sums: Floats, tallies: Tallies) -> float:
+    tallies.members[:], tallies.mass[:], moved = 0.0, 0.0, 0.0
+    for block, a in enumerate(graph.blocks.labels):
+        tallies.members[a] += sums[block, 0]
+        tallies.mass[1, a] += sums[block, 1]
+        tallies.mass[0, a] = max(graph.totals[a] - tallies.mass[1, a], 0.0)
+        moved += sums[block, 2]
+    return moved

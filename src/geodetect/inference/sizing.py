@@ -8,8 +8,6 @@ the posterior says. Both effects grow with the community's own clustering, which
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from geodetect.core.elementary import exp
 from geodetect.core.jit import kernel
 from geodetect.inference.classes import ClassedGraph, closing_share, over_triples
@@ -70,7 +68,7 @@ def estimate_size(search: Search, fit: Fit) -> Size:
 def _sure_share(graph: ClassedGraph) -> float:
     """The share of the edges that the null model finds likelier than not."""
     sure = graph.null_rates * graph.typical * graph.typical[:, None] > 0.5
-    return int(np.diff(graph.runs)[sure.ravel()].sum()) / graph.tails.size
+    return int(graph.between[sure].sum()) / graph.tails.size
 
 
 def missed_share(search: Search, fit: Fit) -> float:
