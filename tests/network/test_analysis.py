@@ -10,11 +10,14 @@ from geodetect.core import threads
 from geodetect.core.checks import InputError
 from geodetect.core.graph import Graph
 from geodetect.core.rewiring import rewire
+from geodetect.core.streams import derive_key
 from geodetect.files.write import write_graph
+from geodetect.inference.geometry import ALLOWANCE, detect_geometry
 from geodetect.inference.scoring import confusion
 from geodetect.models.control import ControlModel
 from geodetect.models.planted import PlantedModel
 from geodetect.network.analysis import analyze
+from geodetect.network.verdict import Settings, _test_geometry
 from geodetect.plots.report import save_analysis
 from networks import REAL, needs_real_networks, save
 
@@ -204,3 +207,24 @@ def test_saved_files_keep_names_as_text(planted, analysis, tmp_path):
     assert all(rows[name]["member"] == "1" for name in (awkward[0], "'=1+1", "'007", awkward[3]))
     assert float(rows["'007"]["W"]) == found.vertices.loc["007", "W"]
     assert json.loads((tmp_path / "summary.json").read_text())["verdict"] == found.verdict
+
+
+def test_geometry_reports_raw_rewirings_and_allows_for_them_in_the_p_value():
+    community = PlantedModel(n=300, w0=3).sample(1).graph
+    settings = Settings(seed=1, level=0.05, rewirings=199, swaps_per_edge=10, progress=print)
+    found = _test_geometry(community, settings)
+    assert 10 <= len(found.null) < 99
+    whole = detect_geometry(
+        community,
+        members=np.ones(community.n, bool),
+        replicates=len(found.null),
+        seed=derive_key(1, "geometry"),
+    )
+    assert ALLOWANCE * np.array(found.null) == pytest.approx(whole.null_statistics)
+    assert np.count_nonzero(whole.null_statistics >= found.observed) == 10
+
+
+def test_swaps_per_edge_reach_the_geometry_test(planted, analysis):
+    longer = analyze(planted.graph, swaps_per_edge=11, **QUICK)
+    assert longer.finding.geometry.observed == analysis.finding.geometry.observed
+    assert longer.finding.geometry.null != analysis.finding.geometry.null

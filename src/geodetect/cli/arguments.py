@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from geodetect.files.formats import FORMATS
+from geodetect.files.formats import FORMATS, WRITTEN_SUFFIXES
 
 _EXAMPLES = """examples:
   geodetect stats edges.csv
@@ -117,7 +117,7 @@ def _add_analyze(parser: argparse.ArgumentParser) -> None:
         "--rewirings",
         type=number,
         metavar="N",
-        help="the most that a test draws; its least p-value is 2/(N+1) "
+        help="the most that a test draws; its least p-value is 1/ceil(N/2) "
         "(default: 199, or 79 for a large network)",
     )
     add("--swaps-per-edge", type=number, metavar="S", help="in one rewiring (default: 10)")
@@ -129,7 +129,7 @@ def _add_sample(parser: argparse.ArgumentParser) -> None:
         "--out",
         metavar="FILE",
         required=True,
-        help="ends in .mtx, .txt, .tsv, .csv, .parquet, .gml, .graphml or .net, with .gz if wanted",
+        help=f"ends in {WRITTEN_SUFFIXES}, with .gz if wanted",
     )
     add(
         "--truth",

@@ -61,22 +61,27 @@ def rewirings(
     groups: ArrayLike | None = None,
 ) -> Iterator[Graph]:
     """Endless rewirings, exchangeable with `graph` if it is uniform given what they keep."""
-    seed = resolve_seed(seed)
-    branch = fork(graph, derive_key(seed, "fork"), swaps_per_edge=swaps_per_edge, groups=groups)
-    return (branch(derive_key(seed, f"branch {index}")) for index in count())
+    seeds = fork_seeds(resolve_seed(seed))
+    return (draw() for draw in fork(graph, seeds, swaps_per_edge=swaps_per_edge, groups=groups))
 
 
 def fork(
-    graph: Graph, seed: int, *, swaps_per_edge: float, groups: ArrayLike | None = None
-) -> Callable[[int], Graph]:
-    """Rewire once, and return a function from a seed to a rewiring of that rewiring.
+    graph: Graph, seeds: Iterator[int], *, swaps_per_edge: float, groups: ArrayLike | None = None
+) -> Iterator[Callable[[], Graph]]:
+    """Rewire with the first seed. Each further one gives a function that rewires that rewiring.
 
     This is Besag and Clifford's parallel method: a p-value from the branches keeps its level
-    however slowly the chain mixes.
+    however slowly the chain mixes. The functions can run on any thread.
     """
     run = partial(rewire, swaps_per_edge=swaps_per_edge, groups=groups)
-    start = run(graph, seed=seed)
-    return lambda seed_of_branch: run(start, seed=seed_of_branch)
+    start = run(graph, seed=next(seeds))
+    return (partial(run, start, seed=seed) for seed in seeds)
+
+
+def fork_seeds(seed: int) -> Iterator[int]:
+    """The seeds behind `rewirings`."""
+    yield derive_key(seed, "fork")
+    yield from (derive_key(seed, f"branch {index}") for index in count())
 
 
 def _checked(groups: ArrayLike, n: int) -> np.ndarray:

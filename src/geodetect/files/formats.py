@@ -9,6 +9,7 @@ FORMATS = {
     "pajek": (".net", ".paj", ".pajek"),
     "metis": (".graph", ".metis", ".chaco"),
 }
+WRITTEN_SUFFIXES = ".mtx, .txt, .tsv, .csv, .parquet, .gml, .graphml or .net"
 
 
 def format_of_suffix(suffix: str) -> str | None:

@@ -18,10 +18,9 @@ from geodetect.core.checks import InputError
 from geodetect.core.graph import Graph
 from geodetect.files import arrow
 from geodetect.files.content import blaming
-from geodetect.files.formats import format_of_suffix
+from geodetect.files.formats import WRITTEN_SUFFIXES, format_of_suffix
 from geodetect.files.network import object_array
 
-WRITTEN_SUFFIXES = ".mtx, .txt, .tsv, .csv, .parquet, .gml, .graphml or .net"
 _ROWS_AT_ONCE = 1 << 20
 _GRAPHML_START = (
     '<?xml version="1.0" encoding="UTF-8"?>\n'

@@ -7,10 +7,10 @@ from itertools import count, islice
 import numpy as np
 from numpy.typing import ArrayLike
 
-from geodetect.core.arrays import Floats
+from geodetect.core.arrays import Floats, Integers
 from geodetect.core.checks import check_choice, check_integer
 from geodetect.core.graph import Graph
-from geodetect.core.rewiring import SWAPS_PER_EDGE, rewirings
+from geodetect.core.rewiring import rewirings
 from geodetect.core.streams import derive_key, resolve_seed
 from geodetect.core.triangles import weighted_triangles
 from geodetect.inference.classes import weight_classes
@@ -19,6 +19,7 @@ from geodetect.inference.weight_law import check_law, null_mu
 from geodetect.models.chung_lu import sample_chung_lu
 
 MAX_REPLICATES = 10**7
+TIE = 1e-9  # sums of the same terms in another order must count as equal
 _LIKELY = 0.1
 Statistic = Callable[[Graph, Floats | None], float]
 STATISTICS: dict[str, Statistic] = {
@@ -40,17 +41,19 @@ class Detection:
     @property
     def p_value(self) -> float:
         """The share of all graphs, this one included, whose statistic is at least as large."""
-        # Equal statistics can differ by rounding, and must still count as ties.
-        bar = self.statistic - 1e-9 * abs(self.statistic)
-        return (1 + int(np.count_nonzero(self.null_statistics >= bar))) / (
-            1 + self.null_statistics.size
-        )
+        reached = np.count_nonzero(self.null_statistics >= tie_bar(self.statistic))
+        return (1 + int(reached)) / (1 + self.null_statistics.size)
 
     def __repr__(self) -> str:
         return (
             f"Detection(statistic={self.statistic:.6g}, p_value={self.p_value:.4g}, "
             f"method={self.method!r}, replicates={self.null_statistics.size})"
         )
+
+
+def tie_bar(statistic: float) -> float:
+    """The least value that counts as reaching a statistic."""
+    return statistic - TIE * abs(statistic)
 
 
 def detect(
@@ -84,19 +87,21 @@ def detect(
     return Detection(statistic(graph, known), null_statistics, method, null_model, seed)
 
 
-def null_rewirings(
-    graph: Graph, *, swaps_per_edge: float = SWAPS_PER_EDGE, seed: int | None = None
-) -> Iterator[Graph]:
-    """Rewirings that also keep the number of edges between classes of degree.
+def null_rewirings(graph: Graph, *, seed: int | None = None) -> Iterator[Graph]:
+    """Rewirings that also keep the number of edges between classes of degree."""
+    return rewirings(graph, seed=seed, groups=degree_groups(graph))
 
-    Hubs meet more often in a Chung–Lu graph than in a uniform graph with its degrees. Against
-    plain rewirings that would count as evidence; against these, both keep the level.
+
+def degree_groups(graph: Graph) -> Integers:
+    """The class of degree of each vertex.
+
+    Hubs meet more often in a Chung–Lu graph than in a uniform graph with its degrees. That would
+    count as evidence against plain rewirings, but not against those that keep these classes.
     """
     degrees = graph.degrees().astype(np.float64)
     # The two agree on the vertices that have no likely partner, so those make a single group.
     likely = degrees * degrees.max(initial=0) > _LIKELY * 2 * graph.m
-    groups = weight_classes(degrees) * likely
-    return rewirings(graph, swaps_per_edge=swaps_per_edge, seed=seed, groups=groups)
+    return weight_classes(degrees) * likely
 
 
 def _chung_lu_graphs(falling: Floats, mu: float, seed: int) -> Iterator[Graph]:

@@ -18,7 +18,7 @@ from geodetect.files.network import Network
 from geodetect.files.read import read_network
 from geodetect.files.weights import read_weights
 from geodetect.network import wording
-from geodetect.network.canonical import canonical_form
+from geodetect.network.canonical import canonical_form, inverse_order
 from geodetect.network.counts import count_summary
 from geodetect.network.mixing import Mixing, trace_mixing
 from geodetect.network.sequential import check_test, effect_sizes, fewest_draws
@@ -172,7 +172,7 @@ def analyze(
     probability = members.astype(np.float64)
     if finding.search and finding.verdict != "widespread":
         members, probability = finding.search.members, finding.search.probability
-    back = np.argsort(order)
+    back = inverse_order(order)
     return Analysis(
         network,
         given,

@@ -28,14 +28,14 @@ def canonical_form(graph: Graph, weights: Floats | None = None) -> tuple[Graph, 
             break
     # The walk goes to light vertices first, and so finishes a branch before it returns to a hub.
     by_colour = np.lexsort((colours, degrees, degrees == 0))
-    arcs = _sorted_pairs(_inverse(by_colour)[np.concatenate([edges, edges[:, ::-1]])])
+    arcs = _sorted_pairs(inverse_order(by_colour)[np.concatenate([edges, edges[:, ::-1]])])
     offsets = np.r_[0, np.cumsum(degrees[by_colour])]
     order = by_colour[_walk(offsets, np.ascontiguousarray(arcs[:, 1]), colours[by_colour])]
-    renumbered = _sorted_pairs(np.sort(_inverse(order)[edges], axis=1))
+    renumbered = _sorted_pairs(np.sort(inverse_order(order)[edges], axis=1))
     return Graph.from_edges(renumbered, n=graph.n), order
 
 
-def _inverse(order: Integers) -> Integers:
+def inverse_order(order: Integers) -> Integers:
     inverse = np.empty_like(order)
     inverse[order] = np.arange(order.size)
     return inverse

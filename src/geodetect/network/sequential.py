@@ -13,9 +13,9 @@ from itertools import islice
 from typing import Any
 
 from geodetect.core.checks import InputError, check_integer, check_real
+from geodetect.inference.detection import TIE, tie_bar
 
 MAX_REWIRINGS = 10**6
-_TIE = 1e-9  # sums of the same terms in another order must count as equal
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def effect_sizes(observed: float, null: tuple[float, ...]) -> dict[str, Any]:
         "rewirings": len(null),
         "null_mean": mean,
         "null_sd": sd,
-        "z": (observed - mean) / sd if sd > _TIE * abs(mean) else None,
+        "z": (observed - mean) / sd if sd > TIE * abs(mean) else None,
         "ratio": observed / mean if mean > 0 and min(null) >= 0 else None,
     }
 
@@ -63,14 +63,17 @@ def check_test(level: float, rewirings: int | None) -> tuple[float, int | None]:
 
 
 def sequential_test(
-    observed: float, draws: Iterable[float], *, most: int, level: float
+    observed: float, draws: Iterable[float], *, most: int, level: float, allowance: float = 1.0
 ) -> MonteCarloTest:
-    """Test whether `observed` is larger than `draws`, of which at most `most` are taken."""
+    """Test whether `observed` is larger than `draws`, of which at most `most` are taken.
+
+    The draws are multiplied by `allowance` for the p-value alone.
+    """
     clear_run, hopeless = (most - 1) // 2, math.floor(round(level * (most + 1), 9))
-    reached, null, bar = 0, [], observed - _TIE * abs(observed)
+    reached, null, bar = 0, [], tie_bar(observed)
     for value in islice(draws, most):
         null.append(float(value))
-        reached += value >= bar
+        reached += allowance * value >= bar
         if reached == 0 and len(null) == clear_run:
             return MonteCarloTest(observed, tuple(null), 1 / (clear_run + 1))
         if reached == hopeless:

@@ -2,25 +2,25 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
-from itertools import count
+from itertools import count, islice
 from typing import TypeVar
 
 import numpy as np
 
-from geodetect.core.arrays import Floats, Mask
+from geodetect.core.arrays import Floats, Integers, Mask
 from geodetect.core.graph import Graph
-from geodetect.core.rewiring import fork
+from geodetect.core.rewiring import fork, fork_seeds
 from geodetect.core.streams import derive_key
 from geodetect.core.threads import parallel_map, threads_for
 from geodetect.core.triangles import weighted_triangles
+from geodetect.inference.detection import TIE, degree_groups
 from geodetect.inference.evidence import evidence
-from geodetect.inference.geometry import detect_geometry, induced_subgraph
+from geodetect.inference.geometry import ALLOWANCE, induced_subgraph
 from geodetect.inference.identification import identify
 from geodetect.inference.membership import Identification
 from geodetect.network.sequential import MonteCarloTest, sequential_test
 
-LARGEST_SHARE = 1 / 3  # of the vertices with edges, that a community can hold
+LARGEST_SHARE = 1 / 3  # of the vertices, that a community can hold
 # The search misses a few members, mostly in triangles of low degree. So that they do not pass for
 # clustering elsewhere, degrees count as at least this, and a small remainder does not count.
 LEAST_DEGREE = 4
@@ -73,11 +73,12 @@ def find_verdict(graph: Graph, weights: Floats | None, settings: Settings) -> Fi
     finding = replace(finding, remainder=remainder, remainder_share=share)
     if remainder.p_value <= settings.level / 2 and (share is None or share >= LEAST_REMAINDER):
         return replace(finding, reason="remains")
-    geometry = _test_geometry(graph, weights, search.members, settings)
+    geometry = _test_geometry(induced_subgraph(graph, search.members), settings)
     finding = replace(finding, geometry=geometry)
     if geometry.p_value > settings.level:
         return replace(finding, verdict="dense", reason="dense")
     # Members that are known by their triangles alone say nothing of how far the geometry goes.
+    # The interval counts isolated members too, so its bar counts isolated vertices.
     if search.size_interval[1] > LARGEST_SHARE * graph.n:
         return replace(finding, reason="unbounded")
     return replace(finding, verdict="localized", reason="localized")
@@ -119,39 +120,41 @@ def _test_remainder(
     test = sequential_test(total(rest), draws, most=settings.rewirings, level=settings.level / 2)
     taken = total(graph, before) - total(rest, before[outside])
     excess = test.observed - test.summary()["null_mean"]
-    return test, excess / taken if taken > 1e-9 * test.observed else None
+    return test, excess / taken if taken > TIE * test.observed else None
 
 
-def _test_geometry(
-    graph: Graph, weights: Floats | None, members: Mask, settings: Settings
-) -> MonteCarloTest:
-    """`detect_geometry`, with its second half of the rewirings drawn only if they are needed."""
-    settings.progress("testing for geometry")
-    seed, half = derive_key(settings.seed, "geometry"), settings.rewirings // 2
-    test = partial(detect_geometry, graph, weights, members=members, seed=seed)
-    first = test(replicates=half)
+def _test_geometry(community: Graph, settings: Settings) -> MonteCarloTest:
+    """The test of `detect_geometry`, stopped once its answer is clear."""
 
-    def draws() -> Iterator[float]:
-        yield from first.null_statistics
-        yield from test(replicates=settings.rewirings).null_statistics[half:]
+    def total(graph: Graph) -> float:
+        return weighted_triangles(graph).total
 
-    return sequential_test(first.statistic, draws(), most=settings.rewirings, level=settings.level)
+    seeds, groups = fork_seeds(derive_key(settings.seed, "geometry")), degree_groups(community)
+    draws = _null_values(community, total, "testing for geometry", settings, seeds, groups)
+    return sequential_test(
+        total(community), draws, most=settings.rewirings, level=settings.level, allowance=ALLOWANCE
+    )
 
 
 def _null_values(
-    graph: Graph, statistic: Callable[[Graph], Value], step: str, settings: Settings
+    graph: Graph,
+    statistic: Callable[[Graph], Value],
+    step: str,
+    settings: Settings,
+    seeds: Iterator[int] | None = None,
+    groups: Integers | None = None,
 ) -> Iterator[Value]:
-    """A statistic of endless rewirings, the same on any number of threads."""
+    """A statistic of endless rewirings, the same on any number of threads.
 
-    def seed(index: int) -> int:
-        return derive_key(settings.seed, f"{step} {index}")
-
-    branch = fork(graph, seed(0), swaps_per_edge=settings.swaps_per_edge)
+    Without `seeds`, the words of `step` choose them.
+    """
+    seeds = seeds or (derive_key(settings.seed, f"{step} {index}") for index in count())
+    branches = fork(graph, seeds, swaps_per_edge=settings.swaps_per_edge, groups=groups)
     threads = min(threads_for(_SWAP_COST * graph.m), _MOST_THREADS)
     for first in count(1, threads):
         settings.progress(f"{step}: rewiring {first} of at most {settings.rewirings}")
-        branches = range(first, first + threads)
-        yield from list(parallel_map(lambda i: statistic(branch(seed(i))), branches, threads))
+        batch = islice(branches, threads)
+        yield from list(parallel_map(lambda draw: statistic(draw()), batch, threads))
 
 
 def _core(graph: Graph, search: Identification) -> Mask:

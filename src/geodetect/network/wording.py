@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from geodetect.inference.geometry import ALLOWANCE
 from geodetect.network.tail import FEWEST_IN_TAIL, STEEPEST_HEAVY_TAIL
 from geodetect.network.verdict import LEAST_REMAINDER
 
@@ -35,6 +36,7 @@ TESTS = {
     "remainder": ("Is the rest clustered, without the community?", "W of the rest"),
     "geometry": ("Is the community geometric?", "W inside"),
 }
+ALLOWANCE_WORDS = f"For the p-value of geometry, each rewired W is raised by {ALLOWANCE - 1:.0%}."
 
 
 def warnings_of(summary: dict[str, Any]) -> list[str]:
@@ -83,6 +85,8 @@ def result_rows(summary: dict[str, Any]) -> list[tuple[str, str]]:
             effect = effect_words(TESTS[name][1], test)
             if name == "remainder" and summary["remainder_share"] is not None:
                 effect += f". {remainder_words(summary['remainder_share'])}"
+            elif name == "geometry":
+                effect += f". {ALLOWANCE_WORDS}"
             rows.append((f"{name} test", f"{p_words(test)}; {effect}"))
     if clustering := summary["clustering"]:
         rows.append(("clustering", effect_words("W", clustering)))
@@ -111,12 +115,12 @@ def p_words(test: dict[str, Any]) -> str:
 
 
 def effect_words(statistic: str, test: dict[str, Any]) -> str:
-    sizes = [f"{figure(test['ratio'])} times"] if test["ratio"] is not None else []
-    sizes += [f"z = {figure(test['z'])}"] if test["z"] is not None else []
-    null = f"{figure(test['null_mean'])} ± {figure(test['null_sd'], 2)}"
+    sizes = [f"{format_number(test['ratio'])} times"] if test["ratio"] is not None else []
+    sizes += [f"z = {format_number(test['z'])}"] if test["z"] is not None else []
+    null = f"{format_number(test['null_mean'])} ± {format_number(test['null_sd'], 2)}"
     sized = f" ({', '.join(sizes)})" if sizes else ""
-    return f"{statistic} {figure(test['statistic'])} against {null}{sized}"
+    return f"{statistic} {format_number(test['statistic'])} against {null}{sized}"
 
 
-def figure(value: float, digits: int = 3) -> str:
+def format_number(value: float, digits: int = 3) -> str:
     return f"{value:,.0f}" if 10**digits <= abs(value) + 0.5 < 1e12 else f"{value:.{digits}g}"

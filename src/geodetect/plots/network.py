@@ -50,7 +50,7 @@ def _histogram(axes: Axes, null: tuple[float, ...], observed: float, statistic: 
         return
     tip, start, side = (1, 0.86, "right") if observed > high else (0, 0.14, "left")
     axes.annotate(
-        f"this network: {wording.figure(observed)}",
+        f"this network: {wording.format_number(observed)}",
         (tip, 0.93),
         (start, 0.93),
         xycoords="axes fraction",

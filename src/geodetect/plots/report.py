@@ -63,7 +63,8 @@ def render_report(analysis: Analysis) -> str:
             {"name": analysis.network.names[i]} | {key: value[i] for key, value in columns.items()}
             for i in leading
         ],
-        figure=wording.figure,
+        format_number=wording.format_number,
+        allowance_words=wording.ALLOWANCE_WORDS,
         remainder_words=wording.remainder_words,
     )
 
