@@ -12,7 +12,7 @@ from geodetect.core.graph import Graph
 from geodetect.core.rewiring import rewire
 from geodetect.core.streams import derive_key
 from geodetect.files.write import write_graph
-from geodetect.inference.geometry import ALLOWANCE, detect_geometry
+from geodetect.inference.geometry import ALLOWANCE, detect_geometry, induced_subgraph
 from geodetect.inference.scoring import confusion
 from geodetect.models.control import ControlModel
 from geodetect.models.planted import PlantedModel
@@ -210,16 +210,12 @@ def test_saved_files_keep_names_as_text(planted, analysis, tmp_path):
 
 
 def test_geometry_reports_raw_rewirings_and_allows_for_them_in_the_p_value():
-    community = PlantedModel(n=300, w0=3).sample(1).graph
+    graph, members = PlantedModel(n=300, w0=3).sample(1).graph, np.ones(300, bool)
     settings = Settings(seed=1, level=0.05, rewirings=199, swaps_per_edge=10, progress=print)
-    found = _test_geometry(community, settings)
+    found = _test_geometry(induced_subgraph(graph, members), settings)
     assert 10 <= len(found.null) < 99
-    whole = detect_geometry(
-        community,
-        members=np.ones(community.n, bool),
-        replicates=len(found.null),
-        seed=derive_key(1, "geometry"),
-    )
+    seed = derive_key(1, "geometry")
+    whole = detect_geometry(graph, members=members, replicates=len(found.null), seed=seed)
     assert ALLOWANCE * np.array(found.null) == pytest.approx(whole.null_statistics)
     assert np.count_nonzero(whole.null_statistics >= found.observed) == 10
 
