@@ -284,3 +284,95 @@ def test_row_order_and_direction_change_nothing(tmp_path):
         )
         assert one.names.tolist() == other.names.tolist()
         assert named_edges(one) == named_edges(other)
+
+
+TOWNS = "Reno Boston\nBoston Tulsa\nTulsa Reno\n"
+
+
+@pytest.mark.usefixtures("_blocks")
+@pytest.mark.parametrize(
+    "text",
+    [
+        (TOWNS + "New York Boston\n") * 15,
+        TOWNS + "New York Boston\nReno San Diego\n" * 20,
+        "Boston New York\n" + TOWNS * 9,
+        "Reno Boston\n" + "New York Boston\n" * 300,
+        "Reno Boston 1\nNew York Boston 2\n" * 9,
+        "Reno Boston 1\nBoston Tulsa\n" * 150 + "New York Boston\n" * 9,
+    ],
+    ids=range(6),
+)
+def test_names_with_spaces_are_not_cut(tmp_path, text):
+    path = save(tmp_path, text)
+    with pytest.raises(InputError, match=r"New.*may need quotes"):
+        read_network(path)
+    assert "New" in read_network(path, columns=(1, 2)).names
+
+
+@pytest.mark.parametrize("further", [("", " 0.5"), (" kin", " kin 3"), ("", " 2 #checked")])
+def test_rows_may_differ_in_their_numbers(tmp_path, further):
+    text = "".join(f"{a} {b}{further[i % 2]}\n" for i, (a, b) in enumerate(NAMED * 2))
+    assert named_edges(read_network(save(tmp_path, text))) == edge_set(NAMED)
+
+
+USERS = "".join(f"u{i},u{i + 1}\n" for i in range(300))
+
+
+@pytest.mark.usefixtures("_blocks")
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{USERS}#metoo,u1\n",
+        f"#metoo,u1\n{USERS}",
+        f"source,target\n%C3%89ire,x\n{USERS}",
+        "tag,source,target\nx,1,2\n#go,2,3\ny,3,1\n",
+    ],
+    ids=range(4),
+)
+def test_a_line_that_may_be_a_comment_or_an_edge_is_refused(tmp_path, text):
+    with pytest.raises(InputError, match="could be a comment, or an edge"):
+        read_network(save(tmp_path, text))
+
+
+def test_marked_names_are_read_where_that_is_clear(tmp_path):
+    for tags, count in (('"#metoo",u1\n', 1), ("".join(f"#t{i},u1\n" for i in range(60)), 60)):
+        assert read_network(save(tmp_path, USERS + tags)).graph.m == 300 + count
+
+
+def test_edges_that_are_commented_out_get_a_note(tmp_path):
+    for text in ("#from to\na b\nb c\n#c a\n#from to\nc b\n", "#from to\n1 2\n2 3\n#9 1\n"):
+        network = read_network(save(tmp_path, text))
+        (note,) = network.reading.notes
+        assert network.graph.m == 2
+        assert note.startswith("Line 4")
+        assert note.endswith("left out as a comment.")
+
+
+@pytest.mark.parametrize(
+    "name", ["1.23457e+06", "1.2e+03", "1.23457e+11", "1.2345678901234568e+18", f"{2**53}.0"]
+)
+def test_rounded_names_are_refused(tmp_path, name):
+    with pytest.raises(InputError, match=r"line 2.*rounding"):
+        read_network(save(tmp_path, f"1 2\n2 {name}\n"))
+
+
+@pytest.mark.parametrize("name", ["1e+05", "1.2e+07", "1.234567e+06", f"{1234567:.18e}", "-3.0"])
+def test_exact_floats_are_whole_numbers(tmp_path, name):
+    network = read_network(save(tmp_path, f"1 2\n2 {name}\n"))
+    assert named_edges(network) == edge_set([(1, 2), (2, int(float(name)))])
+
+
+@pytest.mark.parametrize("ends", ["id1,id2", "u,v", "drug1,drug2"])
+def test_traits_of_the_ends_are_not_the_ends(tmp_path, ends):
+    path = save(tmp_path, f"{ends},age1,age2\n1,2,30,31\n2,3,31,40\n")
+    assert named_edges(read_network(path)) == edge_set(["12", "23"])
+
+
+@pytest.mark.parametrize("header", ["buyer,seller,age1,age2", "age1,age2,source,target"])
+def test_two_likely_pairs_of_columns_are_asked_about(tmp_path, header):
+    with pytest.raises(InputError, match=r"'age1' and 'age2', or in .*--columns"):
+        read_network(save(tmp_path, f"{header}\n1,2,30,31\n2,3,31,40\n"))
+
+
+def test_bzip2_of_any_level(tmp_path):
+    assert read_network(save(tmp_path, bz2.compress(b"1 2\n2 3\n", 1))).graph.m == 2

@@ -260,3 +260,92 @@ def test_only_names_that_a_spreadsheet_would_change_are_marked():
         assert spreadsheet_text(name) == f"'{name}"
     for name in ["7", "0", "ann", "José", "NA", "v12", "a=b", "May", "3M"]:
         assert spreadsheet_text(name) == name
+
+
+def test_frames_trim_names_as_files_do(tmp_path):
+    path = save(tmp_path, "source, target\na, b\nb, c\nc, a\n")
+    assert read_network(pd.read_csv(path)).names.tolist() == ["a", "b", "c"]
+    with pytest.raises(InputError, match="row 2 has a missing end: column 2"):
+        read_network([("a", "b"), ("b", " ")])
+
+
+def test_floats_that_may_be_rounded_are_refused():
+    assert read_network(np.array([[1, 2**24 - 1]], np.float32)).graph.n == 2
+    with pytest.raises(InputError, match="float32 may have rounded"):
+        read_network(np.array([[2**24, 2**24 + 1]], np.float32))
+
+
+@pytest.mark.parametrize(
+    ("further", "weighted"),
+    [({"strength": [1.5, 2]}, True), ({"value": ["x", "y"]}, False), ({}, False)],
+)
+def test_text_and_tables_agree_on_edge_weights(tmp_path, further, weighted):
+    frame = pd.DataFrame({"source": [1, 2], "target": [2, 3]} | further, index=[7, 3])
+    frame.to_csv(tmp_path / "g.csv")
+    frame.to_parquet(tmp_path / "g.parquet")
+    for source in (frame, tmp_path / "g.csv", tmp_path / "g.parquet"):
+        assert read_network(source).reading.edge_weights_ignored == weighted
+
+
+def test_a_symmetric_matrix_has_both_halves_between_two_sides(tmp_path):
+    path = save(tmp_path, BANNER.replace("general", "symmetric") + "3 3 3\n1 1\n2 1\n3 2\n")
+    network = read_network(path, bipartite=True)
+    assert (network.graph.m, network.repeats_dropped) == (5, 0)
+
+
+@pytest.mark.parametrize(
+    ("source", "option"),
+    [
+        (pd.DataFrame(EDGES), {"header": True}),
+        (EDGES, {"format": "mtx"}),
+        (nx.Graph(EDGES), {"bipartite": True}),
+        (nx.Graph(EDGES), {"columns": (1, 2)}),
+        (scipy.sparse.eye_array(2), {"columns": (1, 2)}),
+    ],
+)
+def test_options_that_do_not_apply_are_refused(source, option):
+    with pytest.raises(InputError, match=f"{next(iter(option))} does not apply"):
+        read_network(source, **option)
+
+
+PAJEK = "*Network a\n*Vertices 2\n*Edges\n1 2\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ('*Vertices 3\n1 "7"\n2 "3"\n3 "3"\n*Edges\n1 2\n', "2 vertices share '3'"),
+        ('graph [ node [ id 5 label "x" ] node [ id 9 ] ]', "some vertices have none"),
+        (BANNER + "300 300 2\n2 1\n299 2", "no line end"),
+    ],
+)
+def test_choices_and_doubts_get_a_note(tmp_path, text, note):
+    (found,) = read_network(save(tmp_path, text)).reading.notes
+    assert note in found
+
+
+def test_a_pajek_project_holds_one_network(tmp_path):
+    partition = "*Partition p\n*Vertices 2\n1\n2\n"
+    assert read_network(save(tmp_path, PAJEK + partition)).reading.notes == ()
+    with pytest.raises(InputError, match="line 6 starts a second network"):
+        read_network(save(tmp_path, PAJEK * 2))
+
+
+def test_an_encoding_that_xml_cannot_read_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"encoding .* UTF-8"):
+        read_network(save(tmp_path, '<?xml version="1.0" encoding="GB2312"?><graphml/>'))
+
+
+def test_weights_of_other_vertices_are_passed_over(tmp_path):
+    path = save(tmp_path, "name,weight\na,1\nz,0\ny,\nb,2\n")
+    assert read_weights(path, read_network([("a", "b")])).tolist() == [1, 2]
+
+
+def test_names_in_the_index_of_a_frame_of_weights():
+    frame = pd.DataFrame({"weight": [1.0, 2, 3], "rank": [2, 1, 0]})
+    lettered, numbered = read_network([("a", "b"), ("b", "c")]), read_network([(0, 1), (1, 2)])
+    assert read_weights(frame.set_axis([*"abc"]), lettered).tolist() == [1, 2, 3]
+    assert read_weights(frame["weight"][::-1].reset_index(), numbered).tolist() == [1, 2, 3]
+    for doubtful in (frame, frame[["rank", "weight"]][::-1]):
+        with pytest.raises(InputError, match="in the index or in column 'rank'"):
+            read_weights(doubtful, numbered)

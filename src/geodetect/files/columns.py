@@ -6,6 +6,7 @@ mistake, goes row by row through the csv module, which can name the line.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 import pyarrow as pa
@@ -14,8 +15,8 @@ from pyarrow import csv
 
 from geodetect.core.checks import InputError
 from geodetect.files import arrow
-from geodetect.files.layout import BLANKS, GAPS, Layout, Row, split_rows
-from geodetect.files.names import Ends, compact, is_whole
+from geodetect.files.layout import BLANKS, GAPS, Layout, Line, Row, split_rows
+from geodetect.files.names import Ends, as_number, compact, is_whole
 from geodetect.files.network import check_size
 
 _BLOCK_BYTES = 1 << 20
@@ -28,15 +29,21 @@ class Table:
     ends: tuple[int, int]  # the columns, from 0
     header: list[str] | None  # may recur, where files were joined
     checks_width: bool
+    narrowest: Row | None = None  # between blanks, the edge with which wider ones are compared
 
 
-def read_ends(text: bytes, offset: int, line: int, table: Table) -> list[Ends]:
-    """The ends of the rows from a byte offset on, at which the line numbered `line` starts."""
+def read_ends(
+    text: bytes, offset: int, line: int, table: Table, comments: list[Line]
+) -> list[Ends]:
+    """The ends of the rows from a byte offset on, at which the line numbered `line` starts.
+
+    The comments among them are appended to `comments`.
+    """
     pieces, rows = [], 0
     for block in _blocks(text, offset):
         ends = _read_plain(block, table) if table.layout.separator != GAPS else None
         lines = block.count(b"\n") if ends is None else len(ends[0])
-        pieces.append(ends or _read_rows(block, line, table))
+        pieces.append(ends or _read_rows(block, line, table, comments))
         line, rows = line + lines, rows + len(pieces[-1][0])
         check_size(0, rows)
     return pieces
@@ -109,7 +116,9 @@ def _parse(block: bytes, table: Table, *, quoted: bool) -> Ends | None:
                 return None
             values = compact(values)
         cells[column] = values
-    return cells[table.ends[0]], cells[table.ends[1]]
+    ends = cells[table.ends[0]], cells[table.ends[1]]
+    wider = table.narrowest and not table.checks_width and width > len(table.narrowest.cells)
+    return None if wider and any(isinstance(end, pa.Array) for end in ends) else ends
 
 
 def _needs_care(values: pa.Array, table: Table, column: int) -> bool:
@@ -124,10 +133,11 @@ def _needs_care(values: pa.Array, table: Table, column: int) -> bool:
     return bool(pc.any(pc.is_in(values, heading)).as_py())
 
 
-def _read_rows(block: bytes, line: int, table: Table) -> Ends:
+def _read_rows(block: bytes, line: int, table: Table, comments: list[Line]) -> Ends:
     layout = table.layout
     width = layout.width if table.checks_width else None
-    rows = split_rows(block.decode().split("\n"), layout.separator, layout.comment, first_line=line)
+    lines = block.decode().split("\n")
+    rows = split_rows(lines, layout.separator, layout.comment, first_line=line, comments=comments)
     pairs = [row_ends(row, table, width) for row in rows if row.cells != table.header]
     one, other = (compact(arrow.from_texts([pair[side] for pair in pairs])) for side in (0, 1))
     return one, other
@@ -142,21 +152,40 @@ def row_ends(row: Row, table: Table, width: int | None = None) -> tuple[str, str
             f"line {row.line} ({quote_row(row)}) has a missing end: column {empty + 1} is empty"
         )
     ends = cells[first], cells[second]
-    if width is None or len(cells) == width:
-        return ends
-    if len(cells) < width:
-        shifted = table.layout.separator in (BLANKS, GAPS)
-        cause = "an end may be missing"
-    else:
-        named = len(table.header or ()) >= len(cells)
-        shifted = not (named or all(map(is_whole, ends)) or cells[width].startswith("#"))
-        cause = "a name may need quotes"
-    if shifted:
-        raise InputError(
-            f"line {row.line} ({quote_row(row)}) has {len(cells)} cells where other rows have "
-            f"{width}, so {cause}. If the row is right, give --columns {first + 1} {second + 1}"
-        )
+    if width is not None and len(cells) < width and table.layout.separator in (BLANKS, GAPS):
+        raise _irregular(row, table, f"other rows have {width}", "an end may be missing")
+    if width is not None and len(cells) > width and _may_hold_split_name(row, table, width):
+        raise _irregular(row, table, f"other rows have {width}", "a name may need quotes")
+    # Where widths vary, further numbers are weights or times, but a further word is suspect.
+    if (
+        (other := table.narrowest)
+        and len(cells) > len(other.cells)
+        and _further_words(row, table) > _further_words(other, table)
+        and _may_hold_split_name(row, table, len(other.cells))
+    ):
+        usual = f"line {other.line} has {len(other.cells)}"
+        raise _irregular(row, table, usual, "a name may need quotes")
     return ends
+
+
+def _may_hold_split_name(row: Row, table: Table, width: int) -> bool:
+    """Whether nothing else explains the cells past `width`: headings, numbered ends or a remark."""
+    named = len(table.header or ()) >= len(row.cells)
+    numbered = all(is_whole(row.cells[end]) for end in table.ends)
+    return not (named or numbered or row.cells[width].startswith("#"))
+
+
+def _further_words(row: Row, table: Table) -> int:
+    further = row.cells[max(table.ends) + 1 :]
+    return sum(as_number(cell) is None for cell in takewhile(lambda c: c[:1] != "#", further))
+
+
+def _irregular(row: Row, table: Table, usual: str, cause: str) -> InputError:
+    first, second = table.ends
+    return InputError(
+        f"line {row.line} ({quote_row(row)}) has {len(row.cells)} cells where {usual}, so {cause}. "
+        f"If the row is right, give --columns {first + 1} {second + 1}"
+    )
 
 
 def quote_row(row: Row) -> str:

@@ -19,7 +19,7 @@ _KEPT_UNMEASURED = 1 << 28
 _CHUNK = 1 << 20
 _UNPACKERS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
-    b"BZh9": bz2.open,
+    **{b"BZh%d" % level: bz2.open for level in range(1, 10)},
     b"\xfd7zXZ": lzma.open,
 }
 PACKED_SUFFIXES = (".gz", ".bz2", ".xz")
@@ -113,6 +113,16 @@ def plain_text(content: bytes, encoding: str | None) -> bytes:
 def line_at(text: bytes, offset: int) -> int:
     """The number, from 1, of the line that holds a byte."""
     return text.count(b"\n", 0, offset) + 1
+
+
+def last_line(text: bytes) -> int:
+    return line_at(text, len(text) - 1)
+
+
+def note_open_end(text: bytes) -> list[str]:
+    """A file that is cut inside its last number shows nothing but a missing line end."""
+    note = "The last line has no line end: check that the file is not truncated."
+    return [] if text.endswith(b"\n") else [note]
 
 
 def line_start(text: bytes, line: int) -> int:

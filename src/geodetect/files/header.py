@@ -5,7 +5,7 @@ is known whether their cells name vertices.
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,12 +20,11 @@ from geodetect.files.headings import (
     sound_like_headings,
 )
 from geodetect.files.layout import BLANKS, GAPS, Layout, Row, split_rows
-from geodetect.files.names import as_number, is_whole, normal
+from geodetect.files.names import NULL_WORDS, as_number, is_whole, normal
 
 _MOST_TITLE_ROWS = 30
 _NAMES_COMPARED = 10_000
 _PROSE = re.compile(r"\b(and|of|the|with)\b|\bsource to\b", re.IGNORECASE)
-_NULL_WORDS = ("na", "nan", "null", "none")
 
 
 @dataclass(frozen=True)
@@ -51,9 +50,19 @@ def read_top(layout: Layout, columns: ColumnChoice | None, header: bool | None) 
     checks_width = columns is None and layout.regular
     table = Table(layout, ends, skipped[-1].cells if skipped else None, checks_width)
     count = 0 if header is not None else _count_doubtful(rest, table)
+    if columns is None and layout.separator == BLANKS:
+        table = replace(table, narrowest=_narrowest_edge(rest[:count], rest[count:], table))
     taken = len(skipped) + count
     body_line = rows[taken].line if taken < len(rows) else len(layout.lines) + 1
     return Top(table, skipped, rest[:count], body_line)
+
+
+def _narrowest_edge(doubtful: list[Row], body: list[Row], table: Table) -> Row | None:
+    """A doubtful row counts only if it shares a word with the body, as a title seldom does."""
+    words = {cell for row in body for cell in row.cells if as_number(cell) is None}
+    rows = [row for row in doubtful if not words.isdisjoint(row.cells)] + body
+    edges = [row for row in rows if len(_ends(row, table)) == 2]
+    return min(edges, key=lambda row: len(row.cells), default=None)
 
 
 def _has_row_numbers(header: Row, below: list[Row]) -> bool:
@@ -165,24 +174,25 @@ def judge_doubtful(top: Top, names: np.ndarray) -> list[Row]:
 def _is_edge(row: Row, table: Table, names: np.ndarray, nearby: set[str]) -> bool:
     ends = list(map(normal, _ends(row, table)))
     words = [end for end in ends if as_number(end) is None]
-    if ends and not words:
+    if ends and not words:  # `1 2`
         return True
     apart = _stands_apart(row, table)
+    # A word that names a vertex makes an edge, but not of a sentence: `Who knows ann best`.
     if not nearby.isdisjoint(words) or (names.dtype == object and any(w in names for w in words)):
         return not apart or len(row.cells) <= table.layout.width + 1
-    if apart or not ends:
+    if apart or not ends:  # a title
         return False
-    if all(word.lower() in _NULL_WORDS for word in words):
+    if all(word.lower() in NULL_WORDS for word in words):  # `NA 2`: no column is headed so
         return True
     some = [*map(str, names[:: len(names) // _NAMES_COMPARED + 1].tolist())]
     if some and all(as_number(name) is not None for name in some):
-        if len(words) == 2:
+        if len(words) == 2:  # `who whom` above numbers, whereas `Table 1` could be either
             return False
-    elif _shapes(words) & _shapes([*some, *nearby]) or len(words) < 2:
+    elif _shapes(words) & _shapes([*some, *nearby]) or len(words) < 2:  # `v1 v2` above v3; `ann 7`
         return True
-    elif sound_like_headings(*words):
+    elif sound_like_headings(*words):  # `person friend`
         return False
-    elif not some or any(re.search(r"\d", cell) for cell in row.cells):
+    elif not some or any(re.search(r"\d", cell) for cell in row.cells):  # the only row; `3fa9 b0c`
         return True
     raise InputError(
         f"line {row.line} ({quote_row(row)}) could be a header or an edge, as {words[0]!r} occurs "

@@ -25,6 +25,11 @@ _GAP = re.compile(r"[ \t]{2,}")
 _PADDED_QUOTE = re.compile(r'" +(?=[\t;,|])')
 
 
+class Line(NamedTuple):
+    number: int
+    text: str
+
+
 class Row(NamedTuple):
     line: int
     cells: list[str]  # trimmed, and without empty cells at the end
@@ -105,8 +110,12 @@ def split_rows(
     *,
     first_line: int = 1,
     strict: bool = True,
+    comments: list[Line] | None = None,
 ) -> Iterator[Row]:
-    """The rows of some lines, less comments and empty rows. A quoted cell may span lines."""
+    """The rows of some lines, less comments and empty rows. A quoted cell may span lines.
+
+    What is left out as a comment is appended to `comments`.
+    """
     row_line = 0  # where the row being read began, and 0 between rows
 
     def tidied() -> Iterator[str]:
@@ -115,6 +124,8 @@ def split_rows(
             if row_line or not comment.match(line):
                 row_line = row_line or number
                 yield _tidy(line, separator) + "\n"
+            elif comments is not None and line.strip():
+                comments.append(Line(number, line))
 
     delimiter = "\t" if separator == GAPS else separator
     try:

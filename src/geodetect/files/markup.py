@@ -4,7 +4,8 @@ import re
 import tempfile
 import warnings
 from array import array
-from itertools import chain
+from collections import Counter
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 from xml.parsers import expat
@@ -12,11 +13,12 @@ from xml.parsers import expat
 import numpy as np
 
 from geodetect.core.checks import InputError
-from geodetect.files.content import line_at
+from geodetect.files.content import last_line, line_at, note_open_end
 from geodetect.files.names import normal, typed_names
 from geodetect.files.network import Network, Reading, check_size
 
 _WEIGHT_KEYS = {"weight", "value"}
+_PAJEK_SECTION = re.compile(rb"^[ \t]*\*(vertices|edges|arcs|matrix)", re.IGNORECASE | re.MULTILINE)
 
 
 def read_gml(text: bytes) -> Network:
@@ -27,19 +29,29 @@ def read_gml(text: bytes) -> Network:
         [re.sub(r"&#(\d{1,6});", lambda code: chr(int(code[1])), name) for name in names]
         for names in (_attribute(graph, "name"), _attribute(graph, "label"))
     )
-    return _from_igraph(graph, "gml", [*labels, ids])
+    return _from_igraph(graph, "gml", [*labels, ids], [])
 
 
 def read_pajek(text: bytes) -> Network:
     declared = re.search(rb"^[ \t]*\*vertices[ \t]+(\d+)", text, re.IGNORECASE | re.MULTILINE)
     check_size(int(declared[1]) if declared else 0, 0)
-    if not re.search(rb"^[ \t]*\*(edges|arcs|matrix)", text, re.IGNORECASE | re.MULTILINE):
+    # A partition or a vector has *Vertices too, but no edges after them.
+    starts = [
+        one.start()
+        for one, after in pairwise(_PAJEK_SECTION.finditer(text))
+        if one[1].lower() == b"vertices" != after[1].lower()
+    ]
+    if not starts:
         raise InputError(
-            f"the file is truncated: it ends at line {line_at(text, len(text) - 1)}, before "
-            "*Edges or *Arcs"
+            f"the file is truncated: it ends at line {last_line(text)} with no *Edges or *Arcs "
+            "after *Vertices"
+        )
+    if len(starts) > 1:
+        raise InputError(
+            f"line {line_at(text, starts[1])} starts a second network: save each in its own file"
         )
     graph = _read_with_igraph(text.rstrip() + b"\n", "Read_Pajek", "Pajek")
-    return _from_igraph(graph, "pajek", [_attribute(graph, "name")])
+    return _from_igraph(graph, "pajek", [_attribute(graph, "name")], note_open_end(text))
 
 
 def _read_with_igraph(text: bytes, reader: str, format_name: str) -> Any:
@@ -68,25 +80,39 @@ def _attribute(graph: Any, key: str) -> list[str]:
     ]
 
 
-def _from_igraph(graph: Any, format: str, labels: list[list[str]]) -> Network:
+def _from_igraph(graph: Any, format: str, labels: list[list[str]], notes: list[str]) -> Network:
+    names, passed_over = _best_names(labels, graph.vcount())
     reading = Reading(
         format=format,
         edge_weights_ignored=not _WEIGHT_KEYS.isdisjoint(graph.es.attributes()),
         bipartite=format == "pajek" and "type" in graph.vs.attributes(),
+        notes=(*passed_over, *notes),
     )
-    return Network.from_pairs(igraph_pairs(graph), _best_names(labels, graph.vcount()), reading)
+    return Network.from_pairs(igraph_pairs(graph), names, reading)
 
 
 def igraph_pairs(graph: Any) -> np.ndarray:
     return np.fromiter(chain.from_iterable(graph.get_edgelist()), np.int64).reshape(-1, 2)
 
 
-def _best_names(candidates: list[list[str]], n: int) -> np.ndarray:
-    """The first labels that tell all vertices apart, or else numbers from 1."""
+def _best_names(candidates: list[list[str]], n: int) -> tuple[np.ndarray, list[str]]:
+    """The first labels that tell all vertices apart, or else numbers from 1. Also gives notes."""
+    notes: list[str] = []
     for labels in candidates:
         if len(set(map(normal, labels)) - {""}) == n:
-            return typed_names(labels)
-    return np.arange(1, n + 1)
+            return typed_names(labels), notes
+        notes += note_unused_labels(list(map(normal, labels)))
+    return np.arange(1, n + 1), notes
+
+
+def note_unused_labels(labels: list[Any]) -> list[str]:
+    """Say why labels that do not tell all vertices apart are no names."""
+    counts = Counter(label for label in labels if label not in ("", None))
+    if not counts:
+        return []
+    label, uses = counts.most_common(1)[0]
+    cause = f"{uses:,} vertices share {label!r}" if uses > 1 else "some vertices have none"
+    return [f"The labels do not serve as names, as {cause}."]
 
 
 class _GraphML:
@@ -154,10 +180,16 @@ def read_graphml(content: bytes) -> Network:
     found = _GraphML()
     try:
         found.parser.Parse(content, False)
-    except (expat.ExpatError, LookupError) as error:
+    except expat.ExpatError as error:
         raise InputError(f"not valid XML: {error}") from None
+    except InputError:
+        raise
+    except (LookupError, ValueError) as error:
+        raise InputError(
+            f"the encoding that line 1 declares cannot be read ({error}): save the file as UTF-8"
+        ) from None
     if found.open or not found.graphs:
-        last = line_at(content, len(content) - 1)
+        last = last_line(content)
         raise InputError(f"the file is truncated or holds no graph: it ends at line {last}")
     if found.undeclared and len(found.undeclared) < len(found.numbers):
         name, line = next(iter(found.undeclared.items()))
@@ -165,5 +197,6 @@ def read_graphml(content: bytes) -> Network:
     n = len(found.numbers)
     labels = [found.labels.get(vertex, "") for vertex in range(n)]
     pairs = np.array(found.ends, np.int64).reshape(-1, 2)
-    reading = Reading(format="graphml", edge_weights_ignored=found.weighted)
-    return Network.from_pairs(pairs, _best_names([labels, list(found.numbers)], n), reading)
+    names, notes = _best_names([labels, list(found.numbers)], n)
+    reading = Reading(format="graphml", edge_weights_ignored=found.weighted, notes=tuple(notes))
+    return Network.from_pairs(pairs, names, reading)

@@ -3,13 +3,14 @@
 import io
 import re
 from array import array
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from geodetect.core.arrays import Integers
 from geodetect.core.checks import InputError
-from geodetect.files.content import line_at
+from geodetect.files.content import last_line, line_at, note_open_end
 from geodetect.files.names import two_sides
 from geodetect.files.network import Network, Reading, check_size
 
@@ -18,7 +19,9 @@ _FIRST_DATA_LINE = re.compile(rb"^[ \t]*[^%\s].*", re.MULTILINE)
 _METIS_HEADER = re.compile(rb"\s*(\d+)[ \t]+(\d+)(?:[ \t]+([01]{1,3})(?:[ \t]+(\d+))?)?\s*")
 
 
-def from_matrix(matrix: Any, *, bipartite: bool, format: str, first: int) -> Network:
+def from_matrix(
+    matrix: Any, *, bipartite: bool, format: str, first: int, notes: Sequence[str] = ()
+) -> Network:
     """The network of a sparse matrix's non-zero entries, with vertices numbered from `first`."""
     if len(matrix.shape) != 2:
         raise InputError(f"an adjacency matrix has two dimensions, not {len(matrix.shape)}")
@@ -28,10 +31,9 @@ def from_matrix(matrix: Any, *, bipartite: bool, format: str, first: int) -> Net
     entries = matrix.tocoo()
     stored = entries.data != 0
     pairs = np.stack([entries.row, entries.col], axis=1, dtype=np.int64)
-    notes = []
     if not stored.all():
         pairs = pairs[stored]
-        notes.append(f"{len(stored) - len(pairs):,} stored zeros are not edges.")
+        notes = [*notes, f"{len(stored) - len(pairs):,} stored zeros are not edges."]
     names = np.arange(first, rows + first)
     if bipartite:
         names = two_sides(names, np.arange(first, columns + first))
@@ -54,7 +56,7 @@ def read_matrix_market(text: bytes, *, bipartite: bool) -> Network:
         )
     if not sizes:
         raise InputError(
-            f"the file is truncated: it ends at line {_last_line(text)}, before the sizes"
+            f"the file is truncated: it ends at line {last_line(text)}, before the sizes"
         )
     kind, size_line = banner[1].lower().split(), line_at(text, sizes.start())
     sparse = b"array" not in kind
@@ -65,27 +67,25 @@ def read_matrix_market(text: bytes, *, bipartite: bool) -> Network:
     check_size(rows + columns * (rows != columns), entries)
     if entries > len(text):
         raise InputError(_too_few_entries(text, size_line, entries))
-    if sparse:
+    if sparse and not bipartite:  # between two sides, a mirrored entry is another edge
         kind[3:] = [b"general"]  # or else the reader would mirror each edge into a repeat
     # The reader takes only a standard banner, and no empty line among the comments.
     standard = b"%%MatrixMarket " + b" ".join(kind) + b"\n%" * (size_line - 2) + b"\n"
     try:
         matrix = mmread(io.BytesIO(standard + text[sizes.start() :].rstrip() + b"\n"))
     except (ValueError, OverflowError) as error:
-        cut = "Truncated" in str(error) or f"Line {_last_line(text)}:" in str(error)
-        if cut and _last_line(text) - size_line < entries:
+        cut = "Truncated" in str(error) or f"Line {last_line(text)}:" in str(error)
+        if cut and last_line(text) - size_line < entries:
             raise InputError(_too_few_entries(text, size_line, entries)) from None
         raise InputError(f"not valid Matrix Market: {error}") from None
-    return from_matrix(coo_array(matrix), bipartite=bipartite, format="mtx", first=1)
-
-
-def _last_line(text: bytes) -> int:
-    return line_at(text, len(text) - 1)
+    return from_matrix(
+        coo_array(matrix), bipartite=bipartite, format="mtx", first=1, notes=note_open_end(text)
+    )
 
 
 def _too_few_entries(text: bytes, size_line: int, entries: int) -> str:
     return (
-        f"the file is truncated: it ends at line {_last_line(text)}, but line {size_line} "
+        f"the file is truncated: it ends at line {last_line(text)}, but line {size_line} "
         f"promises {entries:,} entries"
     )
 
@@ -119,20 +119,21 @@ def read_metis(text: bytes) -> Network:
         )
     n, m = int(header[1]), int(header[2])
     check_size(n, m)
-    sized, weighed, weighted = (flag == "1" for flag in (header[3] or b"").decode().zfill(3))
+    flags = (header[3] or b"").decode().zfill(3)
+    vertex_sizes, vertex_weights, edge_weights = (flag == "1" for flag in flags)
     lists, surplus = lines[top + 1 : top + 1 + n], lines[top + 1 + n :]
     promise = f"line {lines[top][0]} of this METIS file promises {n:,} vertices and {m:,} edges"
     if len(lists) < n:
-        raise InputError(f"the file is truncated at line {_last_line(text)}: {promise}")
+        raise InputError(f"the file is truncated at line {last_line(text)}: {promise}")
     if extra := next((number for number, line in surplus if line.strip()), None):
         raise InputError(
             f"line {extra} is one too many: {promise}. For an edge list, give --format edges"
         )
-    leading = sized + weighed * int(header[4] or 1)
-    arcs = _arcs(lists, slice(leading, None, 1 + weighted))
+    leading = vertex_sizes + vertex_weights * int(header[4] or 1)
+    arcs = _arcs(lists, slice(leading, None, 1 + edge_weights))
     if len(arcs) != 2 * m:
         raise InputError(
-            f"the lists end at line {_last_line(text)} with {len(arcs):,} neighbours, but "
+            f"the lists end at line {last_line(text)} with {len(arcs):,} neighbours, but "
             f"{promise}, each listed twice: the file is truncated or damaged"
         )
     lone = np.flatnonzero(~np.isin(arcs[:, 0] * n + arcs[:, 1], arcs[:, 1] * n + arcs[:, 0]))
@@ -142,7 +143,7 @@ def read_metis(text: bytes) -> Network:
             f"line {lists[one][0]} of this METIS file lists vertex {other + 1}, but line "
             f"{lists[other][0]} does not list vertex {one + 1}"
         )
-    reading = Reading(format="metis", edge_weights_ignored=weighted)
+    reading = Reading(format="metis", edge_weights_ignored=edge_weights)
     return Network.from_pairs(arcs[arcs[:, 0] <= arcs[:, 1]], np.arange(1, n + 1), reading)
 
 

@@ -19,6 +19,7 @@ from geodetect.files.network import object_array
 
 Column: TypeAlias = Integers | pa.Array
 Ends = tuple[Column, Column]
+NULL_WORDS = ("na", "nan", "null", "none")
 _SAFE_DIGITS = 18
 _WHOLE = re.compile(r"-?[0-9]+")
 
@@ -33,6 +34,11 @@ def as_number(text: str) -> float | None:
         return float(text) if text[-1:].isdigit() and "_" not in text else None
     except ValueError:
         return None
+
+
+def exact_limit(floats: np.dtype) -> int:
+    """From here on, floats of this type give neighbouring integers the same value."""
+    return 2 ** (np.finfo(floats).nmant + 1)
 
 
 def normal(name: object) -> str:

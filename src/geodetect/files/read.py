@@ -52,9 +52,10 @@ def read_network(
     or a graph of networkx, igraph or this package. `columns` picks the two ends in a table, by
     heading or by number from 1. `bipartite` keeps apart the names of the two ends. A file's
     `format`, and whether it has a `header`, are recognised unless they are given; its `encoding` is
-    UTF-8 unless that is given.
+    UTF-8 unless that is given. An option that does not apply to an object is refused.
     """
     if not isinstance(source, str | os.PathLike):
+        _refuse_options(source, format=format, header=header, encoding=encoding)
         return _from_object(source, columns, bipartite)
     if format is not None:
         check_choice("format", format, FORMATS)
@@ -120,9 +121,17 @@ def _as_metis(text: bytes) -> Network | None:
         return None
 
 
+def _refuse_options(source: Any, **options: object) -> None:
+    for name, value in options.items():
+        if value is not None:
+            raise InputError(f"{name} does not apply to a {type(source).__name__}: leave it out")
+
+
 def _from_object(source: Any, columns: ColumnChoice | None, bipartite: bool) -> Network:
     # By the names of the classes, so that no library need be installed for another's objects.
     libraries = {kind.__module__.partition(".")[0] for kind in type(source).__mro__}
+    if isinstance(source, Network | Graph) or libraries & {"networkx", "igraph"}:
+        _refuse_options(source, columns=columns, bipartite=bipartite or None)
     if isinstance(source, Network):
         return source
     if isinstance(source, Graph):
@@ -132,6 +141,7 @@ def _from_object(source: Any, columns: ColumnChoice | None, bipartite: bool) -> 
     if "igraph" in libraries:
         return _from_igraph(source)
     if "scipy" in libraries and hasattr(source, "tocoo"):
+        _refuse_options(source, columns=columns)
         return matrices.from_matrix(source, bipartite=bipartite, format="matrix", first=0)
     import pandas as pd
 
@@ -162,7 +172,9 @@ def _from_networkx(graph: Any) -> Network:
 
 
 def _from_igraph(graph: Any) -> Network:
-    named = graph.is_named() and len(set(graph.vs["name"])) == graph.vcount()
-    names = object_array(graph.vs["name"]) if named else np.arange(graph.vcount())
-    reading = Reading(format="igraph", edge_weights_ignored=graph.is_weighted())
+    labels = graph.vs["name"] if graph.is_named() else []
+    named = len(set(labels)) == graph.vcount()
+    names = object_array(labels) if named else np.arange(graph.vcount())
+    notes = () if named else tuple(markup.note_unused_labels(labels))
+    reading = Reading(format="igraph", edge_weights_ignored=graph.is_weighted(), notes=notes)
     return Network.from_pairs(markup.igraph_pairs(graph), names, reading)

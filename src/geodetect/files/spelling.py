@@ -10,11 +10,12 @@ from geodetect.core.arrays import Integers
 from geodetect.core.checks import InputError
 from geodetect.files.content import line_at
 from geodetect.files.layout import SPREADSHEET_ERROR
-from geodetect.files.names import as_number, is_whole, rename
+from geodetect.files.names import as_number, exact_limit, is_whole, rename
 
 _DAMAGED_INTEGER = re.compile(r"\d+(?:[.,]\d+|\s+#.*)")
-_FLOAT_FORM = re.compile(r"(?:0|[1-9][0-9]{0,15})\.0+|[0-9](?:\.[0-9]+)?[eE]\+[01][0-9]")
+_FLOAT_FORM = re.compile(r"-?(?:(?:0|[1-9][0-9]*)\.0+|[0-9](?:\.[0-9]+)?[eE]\+[0-9]{2})")
 _ROUNDED = re.compile(r"\d[.,]\d{1,5}E\+(?:1[1-9]|[2-9]\d)")  # as Excel saves a long integer
+_PRINTED_DIGITS = 6  # %g and awk round to so many
 
 
 def mend_spelling(
@@ -30,7 +31,13 @@ def mend_spelling(
     for pattern, cause in ((SPREADSHEET_ERROR, "error"), (_ROUNDED, "rounding of a long number")):
         if name := next(filter(pattern.fullmatch, odd), None):
             raise InputError(f"{_place(text, name)} is a spreadsheet's {cause}, not a name")
-    if odd and all(_FLOAT_FORM.fullmatch(name) and Decimal(name) % 1 == 0 for name in odd):
+    floats = list(filter(_FLOAT_FORM.fullmatch, odd))
+    if name := next(filter(_may_be_rounded, floats), None):
+        raise InputError(
+            f"{_place(text, name)} may be a long number after rounding, which merges vertices: "
+            "export the names as integers or as text"
+        )
+    if odd and len(floats) == len(odd) and all(Decimal(name) % 1 == 0 for name in odd):
         whole = [name if is_whole(name) else str(int(Decimal(name))) for name in names]
         return *rename(pairs, whole), [f"Names such as {odd[0]} are read as whole numbers."]
     if odd and all(as_number(name) is not None for name in odd):
@@ -48,6 +55,17 @@ def mend_spelling(
             "missing. If it is a name, give the ends with --columns"
         )
     return pairs, names, [f"{_place(text, odd[0])} is read as a name, though most are numbers."]
+
+
+def _may_be_rounded(name: str) -> bool:
+    """Whether a float is too large to be exact, or is written without its last digits."""
+    value = Decimal(name)
+    if abs(value) >= exact_limit(np.dtype(float)):
+        return True
+    _, digits, omitted = value.as_tuple()
+    # R leaves out zeros where that is shorter, as in 1e+05.
+    shortened = len(digits) < _PRINTED_DIGITS and len(name) < len(str(int(value)))
+    return int(omitted) > 0 and not shortened
 
 
 def _note_lookalikes(text: bytes, names: list[str]) -> list[str]:

@@ -10,11 +10,9 @@ import pyarrow.compute as pc
 from geodetect.core.checks import InputError
 from geodetect.files import arrow
 from geodetect.files.content import MAX_BYTES
-from geodetect.files.headings import ColumnChoice, chosen_ends, likely_ends, plain
-from geodetect.files.names import Column, compact, number_vertices
+from geodetect.files.headings import ColumnChoice, chosen_ends, has_edge_weights, likely_ends
+from geodetect.files.names import Column, compact, exact_limit, normal, number_vertices
 from geodetect.files.network import Network, Reading, check_size, object_array
-
-_EXACT_IN_FLOAT = 2**53
 
 
 def read_parquet(content: bytes, *, columns: ColumnChoice | None, bipartite: bool) -> Network:
@@ -42,7 +40,9 @@ def read_parquet(content: bytes, *, columns: ColumnChoice | None, bipartite: boo
     if rows == 0:
         raise InputError("the file is empty: its table has no rows")
     pairs, names = number_vertices(pieces, bipartite=bipartite)
-    return Network.from_pairs(pairs, names, _reading("parquet", headings, ends, bipartite))
+    kinds = pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal
+    numeric = [any(test(kind) for test in kinds) for kind in file.schema_arrow.types]
+    return Network.from_pairs(pairs, names, _reading("parquet", headings, numeric, ends, bipartite))
 
 
 def _parquet_column(values: pa.Array, heading: str, first_row: int) -> Column:
@@ -66,7 +66,7 @@ def _parquet_column(values: pa.Array, heading: str, first_row: int) -> Column:
 def from_frame(
     frame: Any, *, columns: ColumnChoice | None, bipartite: bool, format: str
 ) -> Network:
-    """The network of a pandas frame of edges. Its names stay the objects that they are."""
+    """The network of a pandas frame of edges. Names other than text stay as they are."""
     import pandas as pd
 
     headings = list(frame.columns)
@@ -79,26 +79,33 @@ def from_frame(
     sides = []
     for end in ends:
         values = frame.iloc[:, end]
-        if (missing := np.flatnonzero(values.isna() | values.isin([""]))).size:
+        if (missing := np.flatnonzero(values.isna())).size:
             raise _missing_end(missing[0], headings[end])
         side = np.asarray(values)
         sides.append(_whole_numbers(side, headings[end]) if side.dtype.kind == "f" else side)
-    reading = _reading(format, headings, ends, bipartite)
+    numeric = [dtype.kind in "iuf" for dtype in frame.dtypes]
+    reading = _reading(format, headings, numeric, ends, bipartite)
     if all(side.dtype.kind in "iu" and np.all(side < 2**63) for side in sides):
         one, other = (side.astype(np.int64) for side in sides)
         return Network.from_pairs(*number_vertices([(one, other)], bipartite=bipartite), reading)
     codes, distinct = pd.factorize(np.concatenate([side.astype(object) for side in sides]))
     # The objects are numbered by their text, as the same names in a file would be.
-    texts = [str(name) for name in distinct]
+    texts = list(map(normal, distinct))
+    if not all(texts):
+        side_of, row = divmod(int(np.argmax(codes == texts.index(""))), len(frame))
+        raise _missing_end(row, headings[ends[side_of]])
     spelled = arrow.from_texts(texts).take(arrow.from_integers(codes))
     pieces = [(spelled[: len(frame)], spelled[len(frame) :])]
     pairs, names = number_vertices(pieces, bipartite=bipartite)
     if not bipartite:
-        if len(set(texts)) < len(texts):
-            twice = pd.Index(texts)[pd.Index(texts).duplicated()][0]
-            raise InputError(f"{twice} occurs both as text and as a number: give the ends one type")
-        originals = dict(zip(texts, distinct, strict=True))
-        names = object_array([originals.get(name, name) for name in names])
+        originals: dict[str, object] = {}
+        for text, name in zip(texts, distinct, strict=True):
+            kept = text if isinstance(name, str) else name
+            if originals.setdefault(text, kept) != kept:
+                raise InputError(
+                    f"{text} occurs both as text and as a number: give the ends one type"
+                )
+        names = object_array([originals[name] for name in names])
     return Network.from_pairs(pairs, names, reading)
 
 
@@ -109,17 +116,25 @@ def _find_ends(headings: Sequence[object], columns: ColumnChoice | None) -> tupl
 
 
 def _reading(
-    format: str, headings: Sequence[object], ends: tuple[int, int], bipartite: bool
+    format: str,
+    headings: Sequence[object],
+    numeric: list[bool],
+    ends: tuple[int, int],
+    bipartite: bool,
 ) -> Reading:
-    others = [plain(heading) for i, heading in enumerate(headings) if i not in ends]
-    weighted = any("weight" in word or word in ("w", "value", "2", "3") for word in others)
+    weighted = has_edge_weights(headings, len(headings), ends, numeric.__getitem__)
     note = f"The ends of the edges are in columns {headings[ends[0]]!r} and {headings[ends[1]]!r}."
-    notes = (note,) if others else ()
+    notes = (note,) if len(headings) > 2 else ()
     return Reading(format=format, edge_weights_ignored=weighted, bipartite=bipartite, notes=notes)
 
 
 def _whole_numbers(values: np.ndarray, heading: object) -> np.ndarray:
-    wrong = np.flatnonzero((values != np.floor(values)) | (np.abs(values) >= _EXACT_IN_FLOAT))
+    if (large := np.flatnonzero(np.abs(values) >= exact_limit(values.dtype))).size:
+        raise InputError(
+            f"column {heading!r} holds {values[large[0]]}, which {values.dtype} may have rounded, "
+            "merging vertices: keep the names as integers or as text"
+        )
+    wrong = np.flatnonzero(values != np.floor(values))
     if wrong.size:
         raise InputError(
             f"column {heading!r} holds {values[wrong[0]]}, which is neither text nor an exact "

@@ -15,7 +15,7 @@ from geodetect.core.triangles import MAX_WEIGHT, MIN_WEIGHT, checked_weights
 from geodetect.files.content import blaming, plain_text, read_bytes
 from geodetect.files.headings import plain
 from geodetect.files.layout import COMMENT, SPACED_COMMENT, Layout, find_layout, split_rows
-from geodetect.files.names import as_number, normal
+from geodetect.files.names import NULL_WORDS, as_number, normal
 from geodetect.files.network import Network
 
 _NAME_HEADINGS = ("name", "vertex", "node", "id", "nodeid", "vertexid", "label")
@@ -33,7 +33,7 @@ def read_weights(source: Any, network: Network, *, encoding: str | None = None) 
         with blaming(source):
             return _match(_file_entries(Path(source), network, encoding), network)
     if hasattr(source, "columns"):
-        return _match(_frame_entries(source), network)
+        return _match(_frame_entries(source, network), network)
     if isinstance(source, Mapping) or hasattr(source, "items"):
         return _match((("weights", name, value) for name, value in source.items()), network)
     return checked_weights(network.graph, source)
@@ -45,9 +45,10 @@ def _file_entries(path: Path, network: Network, encoding: str | None) -> Iterato
         import pandas as pd
 
         try:
-            return _frame_entries(pd.read_parquet(io.BytesIO(content)))
+            frame = pd.read_parquet(io.BytesIO(content))
         except ValueError as error:
             raise InputError(f"not valid Parquet: {error}") from None
+        return _frame_entries(frame, network)
     text = plain_text(content, encoding)
     named = network.names.dtype == object
     marked = named and any(str(name).startswith(("#", "%")) for name in network.names)
@@ -94,18 +95,42 @@ def _find(headings: list[str], words: tuple[str, ...]) -> int | None:
     return next((headings.index(word) for word in words if word in headings), None)
 
 
-def _frame_entries(frame: Any) -> Iterator[Entry]:
+def _frame_entries(frame: Any, network: Network) -> Iterator[Entry]:
     headings = list(map(plain, frame.columns))
     name, weight = _find(headings, _NAME_HEADINGS), _find(headings, _WEIGHT_HEADINGS)
     if weight is None and len(headings) not in (1, 2):
         raise InputError(f"a column must be headed 'weight', but they are {list(frame.columns)}")
-    if weight is None:
-        name, weight = (name or 0, int(not name)) if len(headings) == 2 else (None, 0)
-    elif name is None and len(headings) == 2 and frame.index.name is None:
+    if weight is None and len(headings) == 1:
+        name, weight = None, 0
+    elif weight is None:  # the name comes first, unless its heading puts it second
+        name, weight = (1, 0) if name == 1 else (0, 1)
+    elif name is None and len(headings) == 2 and not _index_has_names(frame, 1 - weight, network):
         name = 1 - weight
     names = frame.index if name is None else frame.iloc[:, name]
     rows = enumerate(zip(names, frame.iloc[:, weight], strict=True), 1)
     return ((f"row {row}", vertex, value) for row, (vertex, value) in rows)
+
+
+def _index_has_names(frame: Any, other: int, network: Network) -> bool:
+    """Whether the names are in the index, not in the one column beside the weights."""
+    import pandas as pd
+
+    index, column = frame.index, frame.iloc[:, other]
+    if index.name is not None or index.dtype.kind not in "iu":
+        return True
+    if column.dtype.kind not in "iuf" or np.array_equal(index, column):
+        return False
+    # Both hold numbers. Names come before weights, unless rows are labelled with them on purpose.
+    labelled = (
+        not index.equals(pd.RangeIndex(len(frame)))
+        and index.unique().isin(network.names).sum() == network.graph.n
+    )
+    if other == 0 and not labelled:
+        return False
+    raise InputError(
+        f"the names could be in the index or in column {column.name!r}: head that column 'name', "
+        "or pass the column of weights alone"
+    )
 
 
 def _match(entries: Iterable[Entry], network: Network) -> Floats:
@@ -116,9 +141,9 @@ def _match(entries: Iterable[Entry], network: Network) -> Floats:
     for place, name, value in entries:
         if name == "":
             raise InputError(f"{place} has a weight, but no name")
-        weight, vertex = _checked(place, name, value), numbers.get(normal(name))
-        if vertex is None:
+        if (vertex := numbers.get(normal(name))) is None:
             continue
+        weight = _checked(place, name, value)
         if weights[vertex] > 0 and weights[vertex] != weight:
             raise InputError(f"{place} gives vertex {name!r} a second weight")
         weights[vertex] = weight
@@ -140,7 +165,7 @@ def _checked(place: str, name: object, value: Any) -> float:
         cause = f"is {value}, but must be positive"
     elif not math.isnan(weight):
         cause = f"is {value}, but must be from {MIN_WEIGHT:g} to {MAX_WEIGHT:g}"
-    elif plain(value) in ("", "na", "nan", "none", "null"):
+    elif plain(value) in ("", *NULL_WORDS):
         cause = "is missing"
     else:
         cause = f"is {value!r}, but must be a number written like 1234.5"
