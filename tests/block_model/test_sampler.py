@@ -165,3 +165,21 @@ def custom(inside):
 def test_bad_parameters_are_refused_by_name(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize("light_share", [0.5, 0.05])
+def test_a_function_that_mixes_up_rows_is_called_row_by_row(light_share):
+    def outcomes(larger):
+        kernel = custom(lambda r, a, b: 0.9 * np.exp(-r / larger(a, b)))
+        build(kernel=kernel).sample(1)  # with equal weights, the mix-up does not show
+        weights = DiscreteWeights(values=[0.3, 2], probabilities=[light_share, 1 - light_share])
+        model = build(kernel=kernel, weights=weights)
+        return model.sample(1).graph.edges().tolist(), round(model.information(), 9)
+
+    assert outcomes(lambda a, b: np.max([a, b])) == outcomes(np.maximum)
+
+
+def test_a_function_of_arrays_is_not_called_row_by_row():
+    sizes = []
+    build(n=20_000, kernel=custom(lambda r, a, b: sizes.append(np.size(r)) or r / 2)).sample(1)
+    assert sizes.count(1) < sum(sizes) / 100

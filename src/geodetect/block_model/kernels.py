@@ -1,13 +1,14 @@
 """Pairs of kernels: the probability of an edge inside a community, and between the two."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 import numpy as np
 
+from geodetect.block_model.arguments import check_each, check_length, check_probability, set_fields
+from geodetect.block_model.user_function import UserFunction
 from geodetect.core.arrays import Floats
 from geodetect.core.checks import InputError, check_real
 from geodetect.core.elementary import exp
@@ -32,29 +33,6 @@ class Kernel(ABC):
         return ()
 
 
-def store(instance: object, **checked: object) -> None:
-    """Replace fields of a frozen dataclass by their checked values."""
-    for name, value in checked.items():
-        object.__setattr__(instance, name, value)
-
-
-def check_probability(name: str, value: object) -> float:
-    return check_real(name, value, 0, 1, closed="both")
-
-
-def check_length(name: str, value: object) -> float:
-    return check_real(name, value, 1e-9, 1e9, closed="both")
-
-
-def check_each(name: str, values: Any, check: Callable[[str, object], float]) -> tuple[float, ...]:
-    """Return a non-empty sequence as a tuple, with `check` applied to every entry."""
-    listed = isinstance(values, Iterable) and not isinstance(values, str | dict | set)
-    entries = tuple(values) if listed else ()
-    if not entries:
-        raise InputError(f"{name} must be a list of numbers, not {values!r}")
-    return tuple(check(f"each of {name}", entry) for entry in entries)
-
-
 @dataclass(frozen=True, kw_only=True)
 class _ProportionalKernel(Kernel):
     """κ_in = p φ and κ_out = q φ, for a profile φ of the distance."""
@@ -65,7 +43,7 @@ class _ProportionalKernel(Kernel):
 
     def __post_init__(self) -> None:
         p, q = check_probability("p", self.p), check_probability("q", self.q)
-        store(self, p=p, q=q, radius=check_length("radius", self.radius))
+        set_fields(self, p=p, q=q, radius=check_length("radius", self.radius))
 
     def _scaled(self, profile: Floats) -> Probabilities:
         return self.p * profile, self.q * profile
@@ -95,7 +73,7 @@ class ExponentialKernel(_ProportionalKernel):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        store(self, scale=check_length("scale", self.scale))
+        set_fields(self, scale=check_length("scale", self.scale))
 
     def probabilities(self, distance: Floats, one: Floats, other: Floats) -> Probabilities:
         return self._scaled(_decay(distance, self.scale))
@@ -111,13 +89,14 @@ class ProfileKernel(_ProportionalKernel):
     """p and q times your own `profile(distance)`, cut off at `radius`."""
 
     profile: Callable[..., Any]
+    _profile: UserFunction = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        _check_callable("profile", self.profile)
+        set_fields(self, _profile=UserFunction("profile", self.profile))
 
     def probabilities(self, distance: Floats, one: Floats, other: Floats) -> Probabilities:
-        return self._scaled(evaluate_probability("profile", self.profile, distance))
+        return self._scaled(_probability(self._profile, distance))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,17 +109,19 @@ class CustomKernel(Kernel):
     inside: Callable[..., Any]
     outside: Callable[..., Any]
     radius: float
+    _inside: UserFunction = field(init=False, repr=False, compare=False)
+    _outside: UserFunction = field(init=False, repr=False, compare=False)
     uses_weights = True
 
     def __post_init__(self) -> None:
-        _check_callable("inside", self.inside)
-        _check_callable("outside", self.outside)
-        store(self, radius=check_length("radius", self.radius))
+        set_fields(self, _inside=UserFunction("inside", self.inside))
+        set_fields(self, _outside=UserFunction("outside", self.outside))
+        set_fields(self, radius=check_length("radius", self.radius))
 
     def probabilities(self, distance: Floats, one: Floats, other: Floats) -> Probabilities:
         return (
-            evaluate_probability("inside", self.inside, distance, one, other),
-            evaluate_probability("outside", self.outside, distance, one, other),
+            _probability(self._inside, distance, one, other),
+            _probability(self._outside, distance, one, other),
         )
 
 
@@ -158,12 +139,12 @@ class TabulatedKernel(Kernel):
         )
         if len(knots) < 2 or knots[0] != 0 or (np.diff(knots) <= 0).any():
             raise InputError(f"distances must start at 0 and then rise, not {list(knots)}")
-        store(self, distances=knots, radius=check_length("the last of distances", knots[-1]))
+        set_fields(self, distances=knots, radius=check_length("the last of distances", knots[-1]))
         for name in ("inside", "outside"):
             values = check_each(name, getattr(self, name), check_probability)
             if len(values) != len(knots):
                 raise InputError(f"{name} has {len(values)} values for {len(knots)} distances")
-            store(self, **{name: values})
+            set_fields(self, **{name: values})
 
     def probabilities(self, distance: Floats, one: Floats, other: Floats) -> Probabilities:
         return _interpolate(distance, *map(np.array, (self.distances, self.inside, self.outside)))
@@ -181,7 +162,7 @@ class WeightedKernel(Kernel):
     uses_weights = True
 
     def __post_init__(self) -> None:
-        store(self, radius=check_kernel("base", self.base).radius)
+        set_fields(self, radius=check_kernel("base", self.base).radius)
 
     def probabilities(self, distance: Floats, one: Floats, other: Floats) -> Probabilities:
         inside, outside = self.base.probabilities(distance, one, other)
@@ -201,28 +182,10 @@ def check_kernel(name: str, value: object) -> Kernel:
     return value
 
 
-def _check_callable(name: str, value: object) -> None:
-    if not callable(value):
-        raise InputError(f"{name} must be a function, not {value!r}")
-
-
-def evaluate(function: Callable[..., Any], *columns: Floats) -> Floats:
-    """A user's function at each row of `columns`, whether it takes arrays or single numbers."""
-    with suppress(TypeError, ValueError, AttributeError):
-        values = np.array(function(*(column.copy() for column in columns)), np.float64)
-        # A function may accept arrays and yet mix up their rows, as a norm does. So one number
-        # counts only if it needs no arguments, and the last row must give the same alone.
-        if values.ndim == 0:
-            return np.full(columns[0].size, float(function(*(None for _ in columns))))
-        alone = function(*(column[-1:].copy() for column in columns))
-        if values.shape == columns[0].shape and np.allclose(values[-1:], alone, 1e-9, 0, True):
-            return values
-    return np.vectorize(function, otypes=[np.float64])(*columns)
-
-
-def evaluate_probability(name: str, function: Callable[..., Any], *columns: Floats) -> Floats:
+def _probability(function: UserFunction, *columns: Floats) -> Floats:
+    name = function.name
     try:
-        values = evaluate(function, *columns)
+        values = function(*columns)
     except TypeError as error:
         takes = "a distance" if len(columns) == 1 else "a distance and two weights"
         raise InputError(f"{name} must take {takes} and return a number: {error}") from error

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from geodetect.block_model import information as theory
+from geodetect.block_model.arguments import set_fields
 from geodetect.block_model.evidence import gather_evidence
-from geodetect.block_model.kernels import Kernel, check_kernel, store
+from geodetect.block_model.kernels import Kernel, check_kernel
 from geodetect.block_model.observation import (
     Observation,
     check_labels,
@@ -60,7 +61,7 @@ class KernelBlockModel:
     weights: Weights | None = None
 
     def __post_init__(self) -> None:
-        store(
+        set_fields(
             self,
             intensity=check_real("intensity", self.intensity, 0),
             n=check_integer("n", self.n, 2, MAX_VERTICES),

@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from geodetect.block_model.kernels import check_each, check_probability, evaluate, store
+from geodetect.block_model.arguments import check_each, check_probability, set_fields
+from geodetect.block_model.user_function import UserFunction
 from geodetect.core.arrays import Floats
 from geodetect.core.checks import InputError, check_real
 from geodetect.core.elementary import power
@@ -43,7 +44,7 @@ class DiscreteWeights(Weights):
             raise InputError(f"probabilities has {len(shares)} entries for {len(values)} values")
         if abs(sum(shares) - 1) > 1e-9:
             raise InputError(f"probabilities must add up to 1, not {sum(shares):.10g}")
-        store(self, values=values, probabilities=shares)
+        set_fields(self, values=values, probabilities=shares)
 
     def atoms(self) -> tuple[Floats, Floats]:
         """The values that can occur, and their probabilities."""
@@ -64,7 +65,7 @@ class UniformWeights(Weights):
 
     def __post_init__(self) -> None:
         low = _check_weight("low", self.low)
-        store(self, low=low, high=check_real("high", self.high, low, 1e30, closed="high"))
+        set_fields(self, low=low, high=check_real("high", self.high, low, 1e30, closed="high"))
 
     def at(self, shares: Floats) -> Floats:
         return self.low + (self.high - self.low) * shares
@@ -81,7 +82,7 @@ class ParetoWeights(Weights):
     def __post_init__(self) -> None:
         low = check_real("low", self.low, 1e-30, 1e30, closed="both")
         high = check_real("high", self.high, low, closed="high")
-        store(self, tau=check_real("tau", self.tau, 2), low=low, high=high)
+        set_fields(self, tau=check_real("tau", self.tau, 2), low=low, high=high)
 
     def at(self, shares: Floats) -> Floats:
         return _pareto_quantiles(shares, self.tau, self.low, self.high)
@@ -92,13 +93,13 @@ class ContinuousWeights(Weights):
     """Your own `quantile` function, such as the `ppf` of a scipy.stats distribution."""
 
     quantile: Callable[..., Any]
+    _quantile: UserFunction = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        if not callable(self.quantile):
-            raise InputError(f"quantile must be a function, not {self.quantile!r}")
+        set_fields(self, _quantile=UserFunction("quantile", self.quantile))
 
     def at(self, shares: Floats) -> Floats:
-        weights = evaluate(self.quantile, shares)
+        weights = self._quantile(shares)
         valid = np.isfinite(weights) & (weights >= 0)
         if not valid.all():
             row = np.argmin(valid)

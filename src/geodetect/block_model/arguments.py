@@ -1,0 +1,29 @@
+"""Checks for the fields of kernels, weight distributions and models."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from geodetect.core.checks import InputError, check_real
+
+
+def set_fields(instance: object, **checked: object) -> None:
+    """Replace fields of a frozen dataclass by their checked values."""
+    for name, value in checked.items():
+        object.__setattr__(instance, name, value)
+
+
+def check_probability(name: str, value: object) -> float:
+    return check_real(name, value, 0, 1, closed="both")
+
+
+def check_length(name: str, value: object) -> float:
+    return check_real(name, value, 1e-9, 1e9, closed="both")
+
+
+def check_each(name: str, values: Any, check: Callable[[str, object], float]) -> tuple[float, ...]:
+    """Return a non-empty sequence as a tuple, with `check` applied to every entry."""
+    listed = isinstance(values, Iterable) and not isinstance(values, str | dict | set)
+    entries = tuple(values) if listed else ()
+    if not entries:
+        raise InputError(f"{name} must be a list of numbers, not {values!r}")
+    return tuple(check(f"each of {name}", entry) for entry in entries)
