@@ -15,7 +15,12 @@ from geodetect.block_model.kernels import (
     TriangularKernel,
     WeightedKernel,
 )
-from geodetect.block_model.weights import DiscreteWeights, ParetoWeights, UniformWeights
+from geodetect.block_model.weights import (
+    ContinuousWeights,
+    DiscreteWeights,
+    ParetoWeights,
+    UniformWeights,
+)
 
 
 def model(kernel, d=2, weights=None, intensity=1, n=1000):
@@ -108,6 +113,26 @@ def test_unbounded_weights_saturate_both_kernels():
     weighted = model(WeightedKernel(StepKernel(p=0.9, q=0.1)), weights=ParetoWeights(tau=2.5))
     assert weighted.information() == 0
     assert weighted.information_at(1)[0] > 0.5
+
+
+@pytest.mark.parametrize(
+    ("q", "weights"),
+    [
+        (0.01, ContinuousWeights(stats.expon(loc=1).ppf)),
+        (0.01, ContinuousWeights(lambda u: 1 - math.log1p(-u))),  # raises at 1
+        (0.01, ContinuousWeights(stats.lognorm(0.25).ppf)),
+        (0.01, ParetoWeights(tau=30)),
+        (0, ContinuousWeights(stats.lognorm(0.25).ppf)),  # here the lightest have no edges
+    ],
+)
+def test_the_infimum_follows_a_thin_tail_to_its_end(q, weights):
+    assert model(WeightedKernel(StepKernel(p=0.9, q=q)), weights=weights).information() < 1e-12
+
+
+def test_capped_weights_are_bounded_though_their_function_raises_at_one():
+    weights = ContinuousWeights(lambda u: min(1 - math.log1p(-u), 3))
+    assert weights.bounds() == (1, 3)
+    assert model(WeightedKernel(StepKernel(p=0.9, q=0.01)), weights=weights).information() > 0.5
 
 
 @pytest.mark.parametrize(

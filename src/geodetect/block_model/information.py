@@ -7,11 +7,10 @@ import numpy as np
 
 from geodetect.block_model.kernels import Kernel, Probabilities
 from geodetect.block_model.quadrature import integrate
-from geodetect.block_model.weights import UNIT_WEIGHTS, DiscreteWeights, Weights
+from geodetect.block_model.weights import LEAST_SHARE, UNIT_WEIGHTS, DiscreteWeights, Weights
 from geodetect.core.arrays import Floats, Integers
 from geodetect.core.checks import InputError
 
-_EDGE = 2.0**-53  # the least share that the sampler can draw, and 1 - _EDGE is the greatest
 _BATCH_PANELS = 1 << 15
 _UNDECIDED = 1e-9  # products this near to 1 count as on the threshold
 
@@ -67,7 +66,20 @@ def information(kernel: Kernel, d: int, weights: Weights) -> float:
         if high - low < 1e-7:
             break
         shares = np.linspace(low, high, 9)
+    for weight in _beyond_any_draw(weights):
+        if least > 0:
+            least = min(least, information_at(kernel, d, weights, np.array([weight])).item())
     return least
+
+
+def _beyond_any_draw(weights: Weights) -> list[float]:
+    """Weights in ever longer strides from the extreme draws to the bounds, which n → ∞ reaches."""
+    lightest, heaviest = weights.at(np.array([LEAST_SHARE, 1 - LEAST_SHARE]))
+    low, high = weights.bounds()
+    factors = [2.0**octaves for octaves in (1, 2, 4, 8, 16, 32, 64)]
+    above = {min(heaviest * factor, high) for factor in factors if high > heaviest * (1 + 1e-9)}
+    below = {max(lightest / factor, low) for factor in factors if low < lightest * (1 - 1e-9)}
+    return sorted(above) + sorted(below, reverse=True)
 
 
 def mean_information(kernel: Kernel, d: int, weights: Weights) -> float:
@@ -189,4 +201,4 @@ def _distance_grid(kernel: Kernel, panels: int) -> Floats:
 def _share_grid(panels: int, *, tails: bool = True) -> Floats:
     """Even shares; `tails` adds some that close in on 1, to search a heavy tail."""
     extra = 1 - np.ldexp(1.0, -np.arange(7, 50, 6)) if tails else np.empty(0)
-    return np.union1d(np.linspace(0, 1, panels + 1), extra).clip(_EDGE, 1 - _EDGE)
+    return np.union1d(np.linspace(0, 1, panels + 1), extra).clip(LEAST_SHARE, 1 - LEAST_SHARE)

@@ -1,7 +1,9 @@
 """Distributions of the vertex weights, each given by its quantile function."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,6 +16,8 @@ from geodetect.core.checks import InputError, check_real
 from geodetect.core.elementary import power
 from geodetect.core.jit import kernel
 
+LEAST_SHARE = 2.0**-53  # that the sampler can draw; 1 - LEAST_SHARE is the greatest
+
 
 class Weights(ABC):
     """The distribution from which each vertex draws its weight."""
@@ -21,6 +25,10 @@ class Weights(ABC):
     @abstractmethod
     def at(self, shares: Floats) -> Floats:
         """The quantiles at `shares`, which lie strictly between 0 and 1."""
+
+    @abstractmethod
+    def bounds(self) -> tuple[float, float]:
+        """The infimum and the supremum of the weights. A thin tail goes far beyond any draw."""
 
 
 def _check_weight(name: str, value: object) -> float:
@@ -55,6 +63,10 @@ class DiscreteWeights(Weights):
         values, masses = self.atoms()
         return values[np.searchsorted(np.cumsum(masses)[:-1], shares)]
 
+    def bounds(self) -> tuple[float, float]:
+        values = self.atoms()[0]
+        return values.min(), values.max()
+
 
 @dataclass(frozen=True, kw_only=True)
 class UniformWeights(Weights):
@@ -69,6 +81,9 @@ class UniformWeights(Weights):
 
     def at(self, shares: Floats) -> Floats:
         return self.low + (self.high - self.low) * shares
+
+    def bounds(self) -> tuple[float, float]:
+        return self.low, self.high
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,6 +101,9 @@ class ParetoWeights(Weights):
 
     def at(self, shares: Floats) -> Floats:
         return _pareto_quantiles(shares, self.tau, self.low, self.high)
+
+    def bounds(self) -> tuple[float, float]:
+        return self.low, self.high
 
 
 @dataclass(frozen=True)
@@ -108,6 +126,22 @@ class ContinuousWeights(Weights):
                 "number of at least 0"
             )
         return weights
+
+    def bounds(self) -> tuple[float, float]:
+        near = self.at(
+            np.array([LEAST_SHARE, 64 * LEAST_SHARE, 1 - 64 * LEAST_SHARE, 1 - LEAST_SHARE])
+        )
+        # Where the function is undefined at an end, one that has not levelled off goes all the way.
+        low = near[0] if math.isclose(near[0], near[1], rel_tol=1e-6) else 0.0
+        high = near[3] if math.isclose(near[2], near[3], rel_tol=1e-6) else math.inf
+        return self._at_end(0.0, low), self._at_end(1.0, high)
+
+    def _at_end(self, share: float, if_undefined: float) -> float:
+        with np.errstate(all="ignore"), suppress(ArithmeticError, ValueError):
+            weight = self._quantile(np.array([share])).item()
+            if weight >= 0:
+                return weight
+        return if_undefined
 
 
 UNIT_WEIGHTS = DiscreteWeights(values=[1.0])
