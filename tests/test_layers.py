@@ -38,6 +38,11 @@ def test_measures_import_no_summaries():
         assert all(".measures" in name for name in in_studies), module
 
 
+def test_block_model_rows_do_not_depend_on_the_planted_model():
+    reached = all_imports("geodetect.studies.measures.block_labels")
+    assert not [name for name in reached if name.startswith("geodetect.models")]
+
+
 def test_fingerprints_reach_callees_in_other_files():
     assert "geodetect.core.elementary" in all_imports("geodetect.models.planted")
 

@@ -8,7 +8,7 @@ is the evidence, over all pairs that span it, that its two sides are labelled co
 import numpy as np
 
 from geodetect.block_model.evidence import Evidence, entry, rows_of
-from geodetect.block_model.sampler import Labels
+from geodetect.block_model.labels import Labels
 from geodetect.core.arrays import Integers, Mask
 from geodetect.core.jit import kernel, subroutine
 

@@ -1,8 +1,12 @@
-"""Checks for the fields of kernels, weight distributions and models."""
+"""Checks for the arguments of kernels, weight distributions and models."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from geodetect.core.arrays import Floats
 from geodetect.core.checks import InputError, check_real
 
 
@@ -27,3 +31,10 @@ def check_each(name: str, values: Any, check: Callable[[str, object], float]) ->
     if not entries:
         raise InputError(f"{name} must be a list of numbers, not {values!r}")
     return tuple(check(f"each of {name}", entry) for entry in entries)
+
+
+def check_numbers(name: str, values: ArrayLike) -> Floats:
+    try:
+        return np.asarray(values, np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must be an array of numbers: {error}") from error

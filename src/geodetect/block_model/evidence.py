@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from geodetect.block_model.labels import Labels
 from geodetect.block_model.pairs import Batch
-from geodetect.block_model.sampler import Labels
 from geodetect.core.arrays import Indices, Integers
 from geodetect.core.checks import InputError
 from geodetect.core.elementary import log

@@ -7,7 +7,7 @@ them wrong, the other follows, and neither can then be flipped alone.
 import numpy as np
 
 from geodetect.block_model.evidence import CERTAIN, NAT, Evidence, entry, flip, rows_of
-from geodetect.block_model.sampler import Labels
+from geodetect.block_model.labels import Labels
 from geodetect.core.arrays import Integers
 from geodetect.core.jit import kernel, subroutine
 

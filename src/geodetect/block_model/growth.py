@@ -9,7 +9,7 @@ import numpy as np
 from geodetect.block_model.arcs import flip_arcs
 from geodetect.block_model.evidence import NAT, Evidence, entry, fields, flip, rows_of
 from geodetect.block_model.groups import flip_groups
-from geodetect.block_model.sampler import Labels
+from geodetect.block_model.labels import Labels
 from geodetect.core.arrays import Indices, Integers
 from geodetect.core.jit import inline, kernel
 

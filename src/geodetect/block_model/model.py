@@ -10,15 +10,15 @@ from geodetect.block_model import information as theory
 from geodetect.block_model.arguments import set_fields
 from geodetect.block_model.evidence import gather_evidence
 from geodetect.block_model.kernels import Kernel, check_kernel
+from geodetect.block_model.labels import Labels, check_labels
 from geodetect.block_model.observation import (
     Observation,
-    check_labels,
     check_positions,
     check_weights,
     ranked_by_slot,
 )
 from geodetect.block_model.pairs import build_grid, pair_batches, strips_per_axis, torus_scale
-from geodetect.block_model.sampler import Labels, poisson_count, sample_edges
+from geodetect.block_model.sampler import poisson_count, sample_edges
 from geodetect.block_model.spectral import spectral_labels
 from geodetect.block_model.weights import UNIT_WEIGHTS, Weights
 from geodetect.core.arrays import Floats

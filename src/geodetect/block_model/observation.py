@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from geodetect.block_model.arguments import check_numbers
 from geodetect.block_model.evidence import NAT, Evidence, best_responses, fields
 from geodetect.block_model.growth import grow_and_refine
 from geodetect.block_model.kernels import Kernel
+from geodetect.block_model.labels import Labels, check_labels
 from geodetect.block_model.pairs import Grid
-from geodetect.block_model.sampler import Labels
 from geodetect.block_model.two_phase import (
     cut_into_blocks,
     first_block,
@@ -61,23 +62,9 @@ class Observation:
         return reordered
 
 
-def _numbers(name: str, values: ArrayLike) -> Floats:
-    try:
-        return np.asarray(values, np.float64)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{name} must be an array of numbers: {error}") from error
-
-
-def check_labels(name: str, labels: ArrayLike, count: int) -> Labels:
-    values = _numbers(name, labels)
-    if values.shape != (count,) or (np.abs(values) != 1).any():
-        raise InputError(f"{name} must hold +1 or -1 for each of the {count:,} vertices")
-    return values.astype(np.int8)
-
-
 def check_positions(positions: ArrayLike, count: int, d: int) -> Floats:
     """A (count, d) array in [0, 1], from coordinates in [0, 1] or in [-1/2, 1/2]."""
-    points = _numbers("positions", positions)
+    points = check_numbers("positions", positions)
     points = points[:, None] if d == 1 and points.ndim == 1 else points
     if points.shape != (count, d):
         raise InputError(f"positions must have the shape {(count, d)}, not {points.shape}")
@@ -91,7 +78,7 @@ def check_positions(positions: ArrayLike, count: int, d: int) -> Floats:
 
 
 def check_weights(weights: ArrayLike, count: int) -> Floats:
-    values = _numbers("weights", weights)
+    values = check_numbers("weights", weights)
     if values.shape != (count,):
         raise InputError(f"weights must have the shape {(count,)}, not {values.shape}")
     valid = np.isfinite(values) & (values >= 0)

@@ -3,15 +3,13 @@
 from collections.abc import Iterable
 
 import numpy as np
-from numpy.typing import NDArray
 
+from geodetect.block_model.labels import Labels
 from geodetect.block_model.pairs import Batch
 from geodetect.core.arrays import Indices
 from geodetect.core.graph import Graph
 from geodetect.core.jit import kernel
 from geodetect.core.streams import exponential, uniform
-
-Labels = NDArray[np.int8]
 
 
 @kernel

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from geodetect.block_model.sampler import Labels
+from geodetect.block_model.labels import Labels
 from geodetect.core.arrays import Floats, Indices
 from geodetect.core.graph import Graph
 from geodetect.core.jit import kernel, subroutine

@@ -7,8 +7,8 @@ import numpy as np
 
 from geodetect.block_model.evidence import Evidence, best_responses, entry, rows_of
 from geodetect.block_model.kernels import Kernel
+from geodetect.block_model.labels import Labels
 from geodetect.block_model.pairs import Grid
-from geodetect.block_model.sampler import Labels
 from geodetect.core.arrays import Floats, Integers
 from geodetect.core.graph import Graph
 from geodetect.core.jit import inline, kernel

@@ -9,7 +9,7 @@ from geodetect.studies.claims.moments import class_task
 from geodetect.studies.common import planted
 from geodetect.studies.common.interface import Cell, Record, Task
 from geodetect.studies.common.results import Results
-from geodetect.studies.measures.replicate import planted_model
+from geodetect.studies.measures.planted_graphs import planted_model
 
 ALONG = "n"
 _QUANTITIES = ("type A: degree over weight", "type B: degree over weight")

@@ -10,7 +10,7 @@ from geodetect.studies.claims.moments import triangle_task, variance_with_error
 from geodetect.studies.common import planted
 from geodetect.studies.common.interface import Cell, Record, Task
 from geodetect.studies.common.results import Results
-from geodetect.studies.measures.replicate import planted_model
+from geodetect.studies.measures.planted_graphs import planted_model
 
 ALONG = "k"
 _MEAN, _VARIANCE = "mean of W above the null's", "variance of W above the null's"

@@ -9,7 +9,7 @@ from geodetect.studies.claims.evidence import Point, growth, mean_with_error, ro
 from geodetect.studies.common import planted
 from geodetect.studies.common.interface import Cell, Record, Task
 from geodetect.studies.common.results import Results
-from geodetect.studies.measures.replicate import planted_model
+from geodetect.studies.measures.planted_graphs import planted_model
 
 ALONG = "n"
 _RISK = "risk (3.8) from the middle of the window"

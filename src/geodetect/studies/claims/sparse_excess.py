@@ -12,7 +12,7 @@ from geodetect.studies.claims.moments import triangle_task
 from geodetect.studies.common import planted
 from geodetect.studies.common.interface import Cell, Record, Task
 from geodetect.studies.common.results import Results
-from geodetect.studies.measures.replicate import planted_model
+from geodetect.studies.measures.planted_graphs import planted_model
 
 ALONG = "n"
 _WHOLE, _INSIDE = "mean of W", "its part from the community's own triangles"

@@ -17,7 +17,7 @@ from geodetect.models.planted import (
 )
 from geodetect.studies.common import fields
 from geodetect.studies.common.interface import Cell, Cost, Field
-from geodetect.studies.measures.replicate import planted_model, planted_samples
+from geodetect.studies.measures.planted_graphs import planted_model, planted_samples
 
 _DECIMAL = r"(?:\d+\.?\d*|\.\d+)(?:e-?\d+)?"
 _TIED = re.compile(

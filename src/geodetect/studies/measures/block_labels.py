@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from geodetect.block_model.labels import Labels
 from geodetect.block_model.model import BlockSample, KernelBlockModel, count_errors
-from geodetect.block_model.sampler import Labels
 from geodetect.studies.measures.block_graphs import block_model, block_samples
 from geodetect.studies.measures.replicate import Parameters, Replicate, Rows
 

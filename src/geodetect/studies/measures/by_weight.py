@@ -3,7 +3,8 @@
 import numpy as np
 
 from geodetect.core.triangles import weighted_triangles
-from geodetect.studies.measures.replicate import Parameters, Replicate, Rows, planted_samples
+from geodetect.studies.measures.planted_graphs import planted_samples
+from geodetect.studies.measures.replicate import Parameters, Replicate, Rows
 
 
 def prepare(parameters: Parameters, seed: int) -> Replicate:

@@ -5,7 +5,8 @@ import numpy as np
 from geodetect.core.arrays import Floats, Mask
 from geodetect.inference.scoring import as_columns, confusion
 from geodetect.studies.measures.estimators import estimator
-from geodetect.studies.measures.replicate import Parameters, Replicate, Rows, planted_samples
+from geodetect.studies.measures.planted_graphs import planted_samples
+from geodetect.studies.measures.replicate import Parameters, Replicate, Rows
 from geodetect.studies.measures.shuffling import shuffled
 
 _BINS = 10

@@ -23,7 +23,8 @@ from geodetect.inference.membership import best_f1_set
 from geodetect.inference.paper import vertex_scores
 from geodetect.models.planted import PlantedModel
 from geodetect.studies.measures.genie import genie_probabilities
-from geodetect.studies.measures.replicate import Parameters, planted_model, planted_seed
+from geodetect.studies.measures.planted_graphs import planted_model, planted_seed
+from geodetect.studies.measures.replicate import Parameters
 from geodetect.studies.measures.shuffling import Shuffled
 
 

@@ -8,12 +8,8 @@ from geodetect.core.triangles import weighted_triangles
 from geodetect.inference.calibration import calibrate_constant, tuning_weight
 from geodetect.inference.paper import flag_vertices
 from geodetect.models.planted import PlantedSample
-from geodetect.studies.measures.replicate import (
-    Parameters,
-    planted_model,
-    planted_samples,
-    planted_seed,
-)
+from geodetect.studies.measures.planted_graphs import planted_model, planted_samples, planted_seed
+from geodetect.studies.measures.replicate import Parameters
 
 
 class Flagged(NamedTuple):

@@ -1,7 +1,8 @@
 """Edges, triangles and W of one graph."""
 
 from geodetect.core.triangles import weighted_triangles
-from geodetect.studies.measures.replicate import Parameters, Replicate, Rows, planted_samples
+from geodetect.studies.measures.planted_graphs import planted_samples
+from geodetect.studies.measures.replicate import Parameters, Replicate, Rows
 
 
 def prepare(parameters: Parameters, seed: int) -> Replicate:
