@@ -60,3 +60,14 @@ def test_growth(exponent, noise, verdict):
 def test_the_jackknife_error_of_a_mean_is_the_usual_one():
     values = np.random.default_rng(1).random(150)
     assert jackknife(float, values) == pytest.approx((values.mean(), values.std(ddof=1) / 150**0.5))
+
+
+@pytest.mark.parametrize("unclear", [(math.nan, math.nan), (0, 0)])
+def test_an_unclear_point_does_not_hide_a_failure(unclear):
+    points = [Point("q", {"n": 1}, *unclear, 1), Point("q", {"n": 2}, 1.1, 0.01, 1)]
+    (row,) = agreement("", points, "q", "n")
+    assert (row["verdict"], row["measured"]) == ("fails", 1.1)
+
+
+def test_no_graphs_give_no_measurement():
+    assert np.isnan(jackknife(float, [])).all()

@@ -13,6 +13,7 @@ from geodetect.studies.common.interface import Cell, Record
 
 # Wide, since one table holds dozens of verdicts and W has a long tail.
 STANDARD_ERRORS = 4
+_INTEGRATION_ERROR = 2e-3  # relative, of the expectations, which are numerical integrals
 _JACKKNIFE_GROUPS = 200
 
 
@@ -41,6 +42,8 @@ class Point:
 def jackknife(statistic: Callable[..., float], *columns: ArrayLike) -> tuple[float, float]:
     """A function of the means of some columns, with one row per graph, and its standard error."""
     rows = np.column_stack([np.asarray(column, float) for column in columns])
+    if len(rows) == 0:
+        return math.nan, math.nan
     groups = np.array_split(rows, min(len(rows), _JACKKNIFE_GROUPS))
     total = rows.sum(axis=0)
     with np.errstate(all="ignore"):  # an empty class has NaN, which no verdict accepts
@@ -69,17 +72,19 @@ def series(points: Sequence[Point], quantity: str, along: str) -> Iterator[tuple
 def agreement(claim: str, points: Sequence[Point], quantity: str, along: str) -> Iterator[Record]:
     """Is every point of a series at its finite-n expectation? The row shows the farthest."""
     for label, group in series(points, quantity, along):
-        # The expectations are numerical integrals, with an error of their own.
-        margins = [STANDARD_ERRORS * p.error + 2e-3 * abs(p.expected) + 1e-9 for p in group]
-        misses = [abs(p.measured - p.expected) / m for p, m in zip(group, margins, strict=True)]
-        worst = group[int(np.argmax(misses))]
+        off = [p for p in group if _miss(p) > 1 and p.error > 0]
+        worst = max(off or group, key=lambda p: math.inf if math.isnan(_miss(p)) else _miss(p))
         sharp = any(STANDARD_ERRORS * p.error <= abs(p.expected) / 2 + 1e-9 for p in group)
-        verdict = "holds" if sharp and np.max(misses) <= 1 else "inconclusive"
-        if np.max(misses) > 1 and worst.error > 0:
-            verdict = "fails"
+        verdict = "fails" if off else "holds" if sharp and _miss(worst) <= 1 else "inconclusive"
         place = f"{along}={to_text(worst.cell[along])}, the farthest of {len(group)}"
         prediction = f"{worst.expected:.4g}"
         yield _row(claim, (label, place), prediction, (worst.measured, worst.error), verdict)
+
+
+def _miss(point: Point) -> float:
+    """The distance from the expectation, as a share of that which is allowed."""
+    margin = STANDARD_ERRORS * point.error + _INTEGRATION_ERROR * abs(point.expected) + 1e-9
+    return abs(point.measured - point.expected) / margin
 
 
 def at_largest(
