@@ -42,6 +42,7 @@ experiments:
     replicates: 10
   single: {study: block_model, n: 50, kernel: [step, triangular], p: 1, q: 0, lambda_i: 1}
 """
+TABLE = "table: {distances: [0, 1], inside: [1, 0], outside: [0, 1]}"
 
 
 @pytest.fixture(scope="module")
@@ -131,6 +132,10 @@ def test_tables_and_distributions_reach_the_model_unchanged(text, weights):
         ("kernel: tabulated, intensity: 1, table: {distance: 1}", "did you mean 'distances'"),
         ("p: 1, q: 0, intensity: 1, weights: uniform", "weights must be none, or"),
         ("p: 1, q: 0, intensity: 1, weights: {distribution: uniform, low: 1}", "high is missing"),
+        ("p: 1, q: 0, intensity: 1, scale: [0.1, 0.5]", "without `kernel: exponential`"),
+        (f"p: 1, q: 0, intensity: 1, {TABLE}", "table has no effect without `kernel: tabulated`"),
+        (f"kernel: tabulated, intensity: 1, radius: 2, {TABLE}", "radius has no effect"),
+        ("p: 1, q: 0, intensity: 1, rows: [{kernel: exponential}, {scale: 2}]", "scale has no"),
         ("p: 1, q: 0, intensity: 1e6", "pairs in range, and the limit"),
         ("p: 1, q: 0, intensity: 100, figures: sample", "the figure sample draws"),
         ("p: 1, q: 0, lambda_i: 1, figures: phase", "a fixed intensity"),

@@ -1,10 +1,11 @@
 from geodetect.plots.version import plot_version
 from geodetect.sweep.resources import batch_needs, table_needs
+from geodetect.sweep.store import EXPERIMENT_NAME
 
 
 wildcard_constraints:
     batch="[0-9a-f]{16}",
-    experiment="[^/.]+",
+    experiment=EXPERIMENT_NAME,
     figure="[^/.]+",
 
 

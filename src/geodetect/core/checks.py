@@ -52,6 +52,16 @@ def check_choice(name: str, value: object, choices: Iterable[str]) -> str:
     return value
 
 
+def check_keys(given: Iterable[object], allowed: Iterable[str]) -> None:
+    """Refuse the first key that is not allowed."""
+    allowed = list(allowed)
+    for key in given:
+        if key not in allowed:
+            raise InputError(
+                f"unknown key {key!r}{suggestion(key, allowed)}; allowed: {', '.join(allowed)}"
+            )
+
+
 def suggestion(typed: object, choices: Iterable[str]) -> str:
     """A "did you mean" to append to a message, or nothing if no choice is near."""
     near = difflib.get_close_matches(str(typed).lower(), list(choices), n=1)

@@ -25,7 +25,7 @@ _FIGURES = {
 _MOST_VERTICES_DRAWN = 50_000
 _CURVE_STEPS = 40
 
-PARAMETERS, resolve = block.PARAMETERS, block.resolve
+PARAMETERS, ONLY_WITH, resolve = block.PARAMETERS, block.ONLY_WITH, block.resolve
 OPTIONS = {
     "replicates": fields.replicates(100),
     "estimators": Field(fields.one_or_more(fields.choice(ESTIMATORS)), ["genie", "grow"]),

@@ -3,12 +3,12 @@
 import itertools
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from geodetect.core.checks import InputError, suggestion
+from geodetect.core.checks import InputError, check_keys
 from geodetect.core.text import describe
 from geodetect.studies.common import fields
 from geodetect.studies.common.interface import (
@@ -20,10 +20,10 @@ from geodetect.studies.common.interface import (
     Task,
     load_study,
 )
+from geodetect.sweep.store import EXPERIMENT_NAME
 from geodetect.sweep.yaml_file import read_yaml
 
 MAX_CELLS = 20_000
-EXPERIMENT_NAME = r"\w[\w-]{0,99}"
 
 
 def _folder(name: str, raw: Any) -> Path:
@@ -77,7 +77,7 @@ def _merged(base: Any, update: Any) -> Any:
 
 
 def parse_config(raw: Mapping[str, Any]) -> Config:
-    _refuse_unknown(raw, _TOP_LEVEL)
+    check_keys(raw, _TOP_LEVEL)
     top = _parse_fields(raw, _TOP_LEVEL)
     experiments: dict[str, Experiment] = {}
     tasks = {}
@@ -101,15 +101,6 @@ def _check_name(name: object, earlier: Iterable[str]) -> None:
         raise InputError("the name differs from another only in case, which some disks ignore")
 
 
-def _refuse_unknown(raw: Mapping[str, Any], allowed: Iterable[str]) -> None:
-    allowed = list(allowed)
-    for key in raw:
-        if key not in allowed:
-            raise InputError(
-                f"unknown key {key!r}{suggestion(key, allowed)}; allowed: {', '.join(allowed)}"
-            )
-
-
 def _parse_fields(raw: Mapping[str, Any], known: Mapping[str, Field]) -> dict[str, Any]:
     values = {}
     for name, field in known.items():
@@ -127,8 +118,8 @@ def _parse_experiment(name: str, raw: Any, seed: int) -> Experiment:
     if "study" not in raw:
         raise InputError("the key study is missing: give, for example, `study: detection`")
     study = load_study(raw["study"])
-    _refuse_unknown(raw, ["study", *study.PARAMETERS, *study.OPTIONS, "rows"])
-    cells = {describe(cell): cell for cell in map(study.resolve, _grid_points(raw, study))}
+    check_keys(raw, ["study", *study.PARAMETERS, *study.OPTIONS, "rows"])
+    cells = {describe(cell): cell for cell in _grid_cells(raw, study)}
     _refuse_twins(cells.values())
     return Experiment(
         name, raw["study"], seed, _parse_fields(raw, study.OPTIONS), [*cells.values()]
@@ -147,7 +138,7 @@ def _refuse_twins(cells: Iterable[Cell]) -> None:
             raise InputError(f"replicates has two values for one cell ({rest}): give it one")
 
 
-def _grid_points(raw: Mapping[str, Any], study: Study) -> Iterator[Cell]:
+def _grid_cells(raw: Mapping[str, Any], study: Study) -> list[Cell]:
     rows = raw.get("rows", [{}])
     if not isinstance(rows, list) or not rows or not all(isinstance(r, Mapping) for r in rows):
         raise InputError("rows must be a list of one or more rows, such as `- {n: 1e4, k: 100}`")
@@ -157,14 +148,26 @@ def _grid_points(raw: Mapping[str, Any], study: Study) -> Iterator[Cell]:
     }
     grids = []
     for row in rows:
-        _refuse_unknown(row, study.PARAMETERS)
+        check_keys(row, study.PARAMETERS)
         grids.append(_parse_fields({**raw, **row}, as_lists))
     size = sum(math.prod(map(len, grid.values())) for grid in grids)
     if size > MAX_CELLS:
         raise InputError(f"the grid has {size:,} cells, and the limit is {MAX_CELLS:,}")
-    for grid in grids:
-        for values in itertools.product(*grid.values()):
-            yield dict(zip(grid, values, strict=True))
+    cells = []
+    for row, grid in zip(rows, grids, strict=True):
+        points = (dict(zip(grid, each, strict=True)) for each in itertools.product(*grid.values()))
+        of_row = list(map(study.resolve, points))
+        _refuse_unused(row, of_row, study)
+        cells += of_row
+    _refuse_unused(raw, cells, study)
+    return cells
+
+
+def _refuse_unused(written: Iterable[str], cells: list[Cell], study: Study) -> None:
+    """A key that all its cells leave blank shows that the key which would use it was forgotten."""
+    for key, need in getattr(study, "ONLY_WITH", {}).items():
+        if key in written and all(cell[key] is None for cell in cells):
+            raise InputError(f"{key} has no effect without {need}: give that, or remove {key}")
 
 
 def _distinct_tasks(experiment: Experiment) -> list[Task]:

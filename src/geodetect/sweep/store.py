@@ -8,6 +8,8 @@ from typing import Any
 from geodetect.core.atomic import atomic_writer
 from geodetect.core.checks import InputError
 
+EXPERIMENT_NAME = r"\w[\w-]{0,99}"  # it names a folder beside the store
+
 
 @dataclass(frozen=True)
 class Store:

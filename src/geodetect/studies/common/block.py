@@ -9,7 +9,7 @@ from typing import Any
 
 from geodetect.block_model.kernels import TabulatedKernel
 from geodetect.block_model.model import BYTES_PER_EDGE, BYTES_PER_PAIR, KernelBlockModel
-from geodetect.core.checks import InputError, check_choice, suggestion
+from geodetect.core.checks import InputError, check_choice, check_keys
 from geodetect.studies.common import fields
 from geodetect.studies.common.interface import Cell, Cost, Field
 from geodetect.studies.measures.block_graphs import (
@@ -23,6 +23,11 @@ from geodetect.studies.measures.block_graphs import (
 )
 
 DENSITY_KEYS = ("intensity", "lambda_i", "lambda_s")
+_KEYS_OF = {name: keywords(kind) for name, kind in KERNELS.items()} | {"tabulated": ["table"]}
+ONLY_WITH = {
+    key: " or ".join(f"`kernel: {name}`" for name, keys in _KEYS_OF.items() if key in keys)
+    for key in KERNEL_KEYS
+}
 
 
 def _build(name: str, kind: type, raw: Any) -> Any:
@@ -31,10 +36,7 @@ def _build(name: str, kind: type, raw: Any) -> Any:
     if not isinstance(raw, Mapping):
         raise InputError(f"{name} must hold the keys {', '.join(allowed)}, not {raw!r}")
     try:
-        for key in raw.keys() - allowed:
-            raise InputError(
-                f"unknown key {key!r}{suggestion(key, allowed)}; allowed: {', '.join(allowed)}"
-            )
+        check_keys(raw, allowed)
         for field in fields_of(kind):
             if field.default is MISSING and field.name not in raw:
                 raise InputError(f"the key {field.name} is missing")
@@ -88,7 +90,7 @@ def resolve(values: Cell) -> Cell:
             f"give exactly one of {', '.join(DENSITY_KEYS)}, not {' and '.join(given) or 'none'}"
         )
     kernel = values["kernel"]
-    used = ["table"] if kernel == "tabulated" else keywords(KERNELS[kernel])
+    used = _KEYS_OF[kernel]
     cell = values | {key: None for key in KERNEL_KEYS if key not in used}
     for key in used:
         if cell[key] is None:

@@ -60,7 +60,10 @@ class Experiment:
 
 
 class Study(Protocol):
-    """The names that a module in geodetect.studies defines."""
+    """The names that a module in geodetect.studies defines.
+
+    It may add ONLY_WITH: for each parameter that some cell must use if given, the setting it needs.
+    """
 
     PARAMETERS: Mapping[str, Field]  # each takes a list, and the grid is their product
     OPTIONS: Mapping[str, Field]  # one value for the experiment
