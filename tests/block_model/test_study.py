@@ -65,6 +65,13 @@ def test_rates_follow_the_threshold_and_the_rows(results):
     )
 
 
+def test_no_interval_has_zero_width(results):
+    summary = pd.read_csv(results / "mixed/summary.csv")
+    for name in ("exact", "errors", "wrong_share", "behind_genie"):
+        assert not (summary[f"{name}_low"] == summary[f"{name}_high"]).any()
+    assert summary.query("estimator == 'grow'")["behind_genie_high"].notna().all()
+
+
 def test_a_row_gives_back_its_graph(results):
     rows = pd.read_csv(results / "mixed/replicates.csv")
     sample = redraw(results / "mixed/replicates.csv", len(rows) - 1)

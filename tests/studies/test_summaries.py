@@ -57,3 +57,17 @@ def test_the_interval_for_power_covers_the_error_of_the_threshold():
         power = intervals.share_above_quantile(values, simulated, critical_value(simulated, 0.05))
         covered.append(power.low <= true_power <= power.high)
     assert 0.93 < np.mean(covered) < 0.98
+
+
+def test_equal_values_give_a_mean_no_interval():
+    value, *bounds = intervals.mean(np.zeros(20)).within(0)
+    assert value == 0
+    assert np.isnan(bounds).all()
+
+
+@pytest.mark.parametrize("chances", [(0.03, 0, 0.97), (0.2, 0.1, 0.7), (0.9, 0, 0.1)])
+def test_a_paired_difference_covers_even_if_the_pairs_rarely_differ(chances):
+    draws = np.random.default_rng(1).choice([1, -1, 0], (2000, 20), p=chances)
+    found = [intervals.paired_difference(draw >= 0, draw <= 0) for draw in draws]
+    assert np.mean([e.low <= chances[0] - chances[1] <= e.high for e in found]) > 0.93
+    assert all(e.low <= e.value <= e.high < e.low + 0.9 for e in found)

@@ -105,8 +105,8 @@ def _records(cell: Cell, results: Results) -> list[Record]:
         record |= intervals.mean(errors).within(0).columns("errors")
         record |= intervals.ratio(errors, rows["vertices"]).within(0, 0.5).columns("wrong_share")
         if "genie" in names and name != "genie":
-            behind = (rows["errors_genie"].to_numpy() == 0).astype(float) - (errors == 0)
-            record |= intervals.mean(behind).columns("behind_genie")
+            behind = intervals.paired_difference(rows["errors_genie"] == 0, errors == 0)
+            record |= behind.columns("behind_genie")
         if name == "grow":
             missed = rows["grow_log_likelihood_ratio"] < 0
             record["less_likely_than_truth"] = float(missed.mean())

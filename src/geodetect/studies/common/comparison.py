@@ -76,7 +76,7 @@ def size_summary(results: Results) -> list[Record]:
 def _root_mean_square(errors: np.ndarray) -> intervals.Estimate:
     """Squares are skewed, so the interval is symmetric in ratio and not in difference."""
     square = intervals.mean(errors * errors)
-    low = square.value * square.value / square.high if square.value else 0.0
+    low = square.value * square.value / square.high if square.value else math.nan
     return intervals.Estimate(*map(math.sqrt, (square.value, low, square.high)))
 
 

@@ -35,6 +35,16 @@ def _wilson(share: float, trials: float) -> Estimate:
     return Estimate(share, min(centre - half, share), max(centre + half, share)).within(0, 1)
 
 
+def paired_difference(one: ArrayLike, other: ArrayLike) -> Estimate:
+    """The difference of two shares of the same graphs, with Bonett and Price's interval."""
+    differences = np.asarray(one, int) - np.asarray(other, int)
+    trials = differences.size + 2
+    ahead, behind = ((np.count_nonzero(differences == sign) + 1) / trials for sign in (1, -1))
+    value, centre = float(differences.mean()), ahead - behind
+    half = _Z * math.sqrt((ahead + behind - centre * centre) / trials)
+    return Estimate(value, centre - half, centre + half).within(-1, 1)
+
+
 def total(one: Estimate, other: Estimate) -> Estimate:
     """The sum of two independent estimates, with Newcombe's interval."""
     value = one.value + other.value
@@ -58,10 +68,13 @@ def share_above_quantile(values: np.ndarray, simulated: np.ndarray, cut: float) 
 
 
 def mean(values: ArrayLike) -> Estimate:
-    """The mean of the values that are not NaN, with Student's interval."""
+    """The mean of the values that are not NaN, with Student's interval.
+
+    Values that all agree get no interval: they do not tell how far a rare other one would lie.
+    """
     known = np.asarray(values, float)
     known = known[~np.isnan(known)]
-    if known.size < 2:
+    if known.size == 0 or known.min() == known.max():
         return Estimate(float(known[0]) if known.size else math.nan, math.nan, math.nan)
     half = _student(known.size - 1) * float(known.std(ddof=1)) / math.sqrt(known.size)
     return Estimate(float(known.mean()), float(known.mean()) - half, float(known.mean()) + half)
@@ -76,9 +89,9 @@ def ratio(parts: ArrayLike, wholes: ArrayLike) -> Estimate:
     linearised = mean((parts - value * wholes) / wholes.mean())
     low, high = value + linearised.low, value + linearised.high
     # With a handful of vertices all graphs may agree by chance, which is no sign of precision.
-    if ((parts >= 0) & (parts <= wholes)).all():
+    if parts.size > 1 and ((parts >= 0) & (parts <= wholes)).all():
         pooled = _wilson(value, float(wholes.sum()))
-        low, high = min(low, pooled.low), max(high, pooled.high)
+        low, high = float(np.fmin(low, pooled.low)), float(np.fmax(high, pooled.high))
     return Estimate(value, low, high)
 
 
