@@ -215,9 +215,22 @@ def test_a_bad_config_stops_without_a_traceback_before_any_job(tmp_path):
     assert not (tmp_path / "results").exists()
 
 
-def test_a_graph_beyond_the_machines_memory_is_refused_before_any_job(tmp_path):
+@pytest.mark.parametrize("flags", [(), ("--jobs", 4)])
+def test_a_graph_beyond_the_machines_memory_is_refused_before_any_job(tmp_path, flags):
     if os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") > 60e9:
         pytest.skip("this machine might hold the graph")
-    output = snakemake(tmp_path, SIZE.replace("5000", "1e9"), succeeds=False)
+    output = snakemake(tmp_path, SIZE.replace("5000", "1e9"), *flags, succeeds=False)
     assert "the largest graph needs about" in output
     assert "Simulating" not in output
+
+
+@pytest.mark.parametrize("flags", [(), ("--jobs", 1)])
+def test_local_jobs_share_the_machines_memory(tmp_path, flags):
+    assert "Provided resources: mem_mb=" in snakemake(tmp_path, SIZE, *TABLES_ONLY, *flags)
+
+
+def test_a_cluster_is_asked_for_more_memory_than_this_machine_may_have(tmp_path):
+    refusing = "echo {resources.mem_mb} > asked; false"
+    flags = "--executor", "cluster-generic", "--cluster-generic-submit-cmd", refusing, "--jobs", 1
+    snakemake(tmp_path, SIZE.replace("5000", "1e9"), *flags, succeeds=False)
+    assert int((tmp_path / "asked").read_text()) > 60_000

@@ -1,4 +1,5 @@
 from geodetect.plots.version import plot_version
+from geodetect.sweep.launch import share_memory
 from geodetect.sweep.resources import batch_needs, table_needs
 from geodetect.sweep.store import EXPERIMENT_NAME
 
@@ -25,6 +26,11 @@ def theory_records(wildcards):
         for name, experiment in PLAN.experiments.items()
         if experiment.study == "theory"
     ]
+
+
+def experiment_batches(wildcards):
+    share_memory(workflow)
+    return map(STORE.rows, PLAN.batches[wildcards.experiment])
 
 
 def experiment_needs(wildcards):

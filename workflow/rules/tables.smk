@@ -2,7 +2,7 @@ rule tables:
     """An experiment's rows, its summary and the record of how they were made."""
     input:
         recipe=lambda w: STORE.recipe(PLAN.recipes[w.experiment]),
-        batches=lambda w: map(STORE.rows, PLAN.batches[w.experiment]),
+        batches=experiment_batches,
     output:
         RESULTS / "{experiment}" / "replicates.csv",
         RESULTS / "{experiment}" / "provenance.json",

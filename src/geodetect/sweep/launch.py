@@ -28,18 +28,16 @@ def launch(workflow: Any) -> "tuple[Store, Plan | None]":
     # A `configfile:` directive would merge the default experiments into the user's.
     paths = settings.configfiles or [Path(workflow.basedir, "config", "config.yaml")]
     workers = max(workflow.resource_settings.cores or 1, workflow.resource_settings.nodes or 1)
+    # The executor is not known yet. Every cluster needs --jobs, and a wrong guess only sizes jobs.
+    on_cluster = workflow.resource_settings.nodes is not None
     try:
-        plan = Plan(
-            load_config(paths, settings.config), workers, on_cluster=not _runs_here(workflow)
-        )
+        plan = Plan(load_config(paths, settings.config), workers, on_cluster=on_cluster)
     except (InputError, OSError) as error:
         stop(error)
     # Snakemake would report whatever files it finds, though they came from another config.
     flags = {word.partition("=")[0] for word in sys.argv}
     if plan.unfinished and "--report" in flags and "--report-after-run" not in flags:
         stop(f"run this config before its report: {', '.join(plan.unfinished)} not up to date")
-    if _runs_here(workflow) and "mem_mb" not in workflow.global_resources:
-        workflow.register_resource("mem_mb", installed_bytes() // 10**6)  # large graphs take turns
     # Queued jobs are told no config file, so that it can be edited, broken or moved meanwhile.
     # In hex, the folder's name passes through any scheduler's shell unharmed.
     settings.configfiles = []
@@ -47,21 +45,25 @@ def launch(workflow: Any) -> "tuple[Store, Plan | None]":
     return plan.store, plan
 
 
+def share_memory(workflow: Any) -> None:
+    """Make the jobs of a local run take turns when they would not fit together.
+
+    Call this from an input function: then the executor is known, and the scheduler not yet made.
+    """
+    if workflow.local_exec and not workflow.dryrun and "mem_mb" not in workflow.global_resources:
+        workflow.register_resource("mem_mb", installed_bytes() // 10**6)
+
+
 def begin(workflow: Any, plan: "Plan") -> None:
     """What precedes the first job of a real run."""
     needed = max((s.cost.megabytes for job in plan.new_jobs for s in job), default=0)
-    if _runs_here(workflow):
+    if workflow.local_exec:
         try:
             check_memory("the largest graph", needed * 1e6, "lower n, or use a cluster profile")
         except InputError as error:
             stop(error)
     _take_over(plan.store)
     print(plan.outlook(), flush=True)
-
-
-def _runs_here(workflow: Any) -> bool:
-    """Every cluster executor needs --jobs, which sets `nodes`."""
-    return workflow.resource_settings.nodes is None
 
 
 def _take_over(store: Store) -> None:
