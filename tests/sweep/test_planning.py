@@ -9,7 +9,7 @@ from geodetect.studies.common.interface import Cost
 from geodetect.sweep.config import parse_config
 from geodetect.sweep.packing import Stretch, pack
 from geodetect.sweep.plan import Plan
-from geodetect.sweep.resources import batch_needs
+from geodetect.sweep.resources import batch_needs, table_needs
 from geodetect.sweep.simulate import run_batch
 
 
@@ -43,6 +43,17 @@ def test_one_large_cell_spreads_evenly_over_all_workers(tmp_path):
     seconds = [sum(stretch.seconds for stretch in job) for job in jobs]
     assert len(jobs) >= 40
     assert max(seconds) < 1.1 * sum(seconds) / len(jobs)
+
+
+def test_no_job_holds_too_many_rows_beside_a_slow_task():
+    missing = [Stretch("fast", 0, 10**6, Cost(5e-5, 1)), Stretch("slow", 0, 2000, Cost(0.3, 900))]
+    assert max(sum(s.stop - s.start for s in job) for job in pack(missing, 2, 6)) <= 200_000
+
+
+def test_jobs_and_tables_allow_for_many_rows_a_replicate(tmp_path):
+    made = plan(tmp_path, study="size", n=100, k=50, largest_m=1000, replicates=2000)
+    assert max(s.stop - s.start for job in made.new_jobs for s in job) <= 200
+    assert table_needs(list(made.tasks["mine"].values())).megabytes >= 2000
 
 
 def test_requests_follow_the_parameters_and_grow_on_a_retry(tmp_path):

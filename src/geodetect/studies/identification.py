@@ -21,8 +21,8 @@ resolve, sample = planted.resolve, planted.sample
 def tasks(cell: Cell, options: dict[str, Any]) -> list[Task]:
     if methods.compares(options):
         return comparison.tasks(cell, options)
-    cost = planted.flagging_cost(cell)
     settings = {"min_weights": comparison.min_weights(cell, options)}
+    cost = planted.flagging_cost(cell)._replace(rows=len(settings["min_weights"]))
     return [Task("recovery", planted.rule_of(cell), options["replicates"], cost, settings)]
 
 

@@ -21,7 +21,7 @@ def tasks(cell: Cell, options: dict[str, Any]) -> list[Task]:
     if methods.compares(options):
         return comparison.tasks(cell, options)
     settings = {"largest_m": options["largest_m"]}
-    cost = planted.flagging_cost(cell, options["largest_m"])
+    cost = planted.flagging_cost(cell, options["largest_m"])._replace(rows=options["largest_m"])
     return [Task("order_statistics", planted.rule_of(cell), options["replicates"], cost, settings)]
 
 

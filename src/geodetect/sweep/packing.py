@@ -8,7 +8,7 @@ from geodetect.studies.common.interface import Cost
 
 _JOBS_PER_WORKER = 2  # more than one, since costs are only estimates
 _MAX_JOB_SECONDS = 600  # the most that a kill can lose, unless one replicate takes longer
-_MAX_JOB_REPLICATES = 200_000  # their rows are held in memory
+_MAX_JOB_ROWS = 200_000  # they are held in memory
 
 
 class Stretch(NamedTuple):
@@ -23,6 +23,10 @@ class Stretch(NamedTuple):
     def seconds(self) -> float:
         return self.cost.setup_seconds + (self.stop - self.start) * self.cost.seconds
 
+    @property
+    def rows(self) -> int:
+        return (self.stop - self.start) * self.cost.rows
+
 
 def pack(missing: list[Stretch], workers: int, min_seconds: float) -> Iterator[list[Stretch]]:
     """Many small tasks share a job, and a large one is spread over several."""
@@ -30,23 +34,24 @@ def pack(missing: list[Stretch], workers: int, min_seconds: float) -> Iterator[l
     jobs = max(
         min(math.floor(total / min_seconds), _JOBS_PER_WORKER * workers),
         math.ceil(total / max(_MAX_JOB_SECONDS, min_seconds)),
-        math.ceil(sum(s.stop - s.start for s in missing) / _MAX_JOB_REPLICATES),
+        math.ceil(sum(stretch.rows for stretch in missing) / _MAX_JOB_ROWS),
         1,
     )
     if jobs > workers:  # so that no worker idles through the last round
         jobs = workers * math.ceil(jobs / workers)
-    share, job, filled = total / jobs, [], 0.0
+    share, job, filled, room = total / jobs, [], 0.0, _MAX_JOB_ROWS
     # Similar memory needs go together, since a job asks for its largest.
     for rest in sorted(missing, key=lambda stretch: -stretch.cost.megabytes):
         filled += rest.cost.setup_seconds
         while rest.start < rest.stop:
-            count = max(math.ceil((share - filled) / rest.cost.seconds), 1)
-            part = rest._replace(stop=min(rest.start + count, rest.stop))
+            count = min(math.ceil((share - filled) / rest.cost.seconds), room // rest.cost.rows)
+            part = rest._replace(stop=min(rest.start + max(count, 1), rest.stop))
             job.append(part)
             filled += (part.stop - part.start) * rest.cost.seconds
+            room -= part.rows
             rest = rest._replace(start=part.stop)
-            if filled >= share:
+            if filled >= share or room < rest.cost.rows:
                 yield job
-                job, filled = [], 0.0
+                job, filled, room = [], 0.0, _MAX_JOB_ROWS
     if job:
         yield job

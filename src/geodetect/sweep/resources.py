@@ -31,5 +31,5 @@ def batch_needs(store: Store, batch: str) -> Needs:
 
 def table_needs(tasks: list[Task]) -> Needs:
     """Of assembling, summarising or drawing the rows of these tasks."""
-    replicates = sum(task.replicates for task in tasks)
-    return Needs(1 + 2e-5 * replicates + 1e-2 * len(tasks), 1e-3 * replicates)
+    rows = sum(task.replicates * task.cost.rows for task in tasks)
+    return Needs(1 + 2e-5 * rows + 1e-2 * len(tasks), 1e-3 * rows)

@@ -3,9 +3,10 @@
 import csv
 import itertools
 import statistics
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +19,8 @@ from geodetect.sweep.job import require_same_code
 from geodetect.sweep.pages import write_page
 from geodetect.sweep.provenance import write_provenance
 from geodetect.sweep.store import Store, read_json, write_json
+
+_Source = tuple[int, int, str, int]  # start, stop, batch, and the piece in it
 
 
 class _Block(NamedTuple):
@@ -42,8 +45,9 @@ def build_tables(store: Store, recipe_name: str) -> None:
     owned.remove_all()
     owned.claim(f"{name}.{kind}" for name in recipe["figures"] for kind in ("png", "pdf"))
     owned.claim(f"{name}.csv" for name in [*blocks, "timings"])
-    for name, parts in blocks.items():
-        _write_blocks(folder / f"{name}.csv", parts)
+    measured = list(blocks)
+    for name in measured:  # each is dropped once written, as the summary reads it back
+        _write_blocks(folder / f"{name}.csv", blocks.pop(name))
     write_records(folder / "timings.csv", timings)
     summaries = load_study(experiment.study).summarize(Results(folder, experiment))
     owned.claim(f"{name}.csv" for name in summaries)
@@ -51,7 +55,7 @@ def build_tables(store: Store, recipe_name: str) -> None:
         write_records(folder / f"{name}.csv", records)
     summary = summaries["summary"]
     write_page(folder / "summary.html", f"Summary of {folder.name}", _all_keys(summary), summary)
-    write_provenance(folder, recipe_name, recipe, [*blocks, "timings", *summaries])
+    write_provenance(folder, recipe_name, recipe, [*measured, "timings", *summaries])
 
 
 class _OwnedFiles:
@@ -77,21 +81,38 @@ class _OwnedFiles:
 def _gather(
     store: Store, tasks: list[dict[str, Any]]
 ) -> tuple[dict[str, list[_Block]], list[Record]]:
-    read_batch = cache(lambda batch: read_json(store.rows(batch)))
+    parts = _read_sources(store, [tuple(source) for task in tasks for source in task["sources"]])
     blocks, timings = defaultdict(list), []
     for task in tasks:
         parameters, seconds = task["parameters"] | {"seed": task["seed"]}, []
-        for start, stop, batch, index in task["sources"]:
-            piece = read_batch(batch)[index]
-            seconds += piece["seconds"]
-            for name, columns in piece["tables"].items():
-                wanted = [start <= replicate < stop for replicate in columns["replicate"]]
-                kept = {key: list(itertools.compress(v, wanted)) for key, v in columns.items()}
-                blocks[name].append(_Block(parameters, kept))
+        for source in task["sources"]:
+            part = parts[tuple(source)]
+            seconds += part["seconds"]
+            for name, columns in part["tables"].items():
+                blocks[name].append(_Block(parameters, columns))
         # The median, since a job's first replicate also loads or compiles the kernels.
         timing = {"measure": task["measure"], "cpu_seconds": statistics.median(seconds)}
         timings.append(task["parameters"] | timing)
     return blocks, timings
+
+
+def _read_sources(store: Store, sources: list[_Source]) -> dict[_Source, Record]:
+    """The part of a piece that each source names. Of the rest, one batch at a time is in memory."""
+    parts, batch_of = {}, itemgetter(2)
+    for batch, group in itertools.groupby(sorted(sources, key=batch_of), batch_of):
+        pieces = read_json(store.rows(batch))
+        for start, stop, _, index in group:
+            parts[start, stop, batch, index] = _trimmed(pieces[index], start, stop)
+        del pieces
+    return parts
+
+
+def _trimmed(piece: Record, start: int, stop: int) -> Record:
+    tables = {}
+    for name, columns in piece["tables"].items():
+        first, last = (bisect_left(columns["replicate"], end) for end in (start, stop))
+        tables[name] = {key: values[first:last] for key, values in columns.items()}
+    return piece | {"tables": tables}
 
 
 def _write_blocks(path: Path, blocks: list[_Block]) -> None:

@@ -19,7 +19,9 @@ def class_task(cell: Cell, class_edges: list[float]) -> Task:
     if not 0 < cell["k"] < cell["n"]:
         raise InputError("k must be from 1 to n - 1 for this claim, which compares the two types")
     cost = planted.graph_cost(cell)
-    cost = cost._replace(seconds=1.5 * cost.seconds, megabytes=2 * cost.megabytes)
+    cost = cost._replace(
+        seconds=1.5 * cost.seconds, megabytes=2 * cost.megabytes, rows=2 * (len(class_edges) - 1)
+    )
     settings = {"class_edges": class_edges}
     return Task("by_weight", planted.model_of(cell), cell["replicates"], cost, settings)
 

@@ -23,7 +23,7 @@ def tasks(cell: Cell) -> list[Task]:
     if cell["k"] < _M:
         raise InputError(f"k must be at least {_M} for this claim")
     rule = planted.rule_of(cell | {"constant": "calibrated"})
-    cost = planted.flagging_cost(rule, _M)
+    cost = planted.flagging_cost(rule, _M)._replace(rows=_M)
     return [Task("order_statistics", rule, cell["replicates"], cost, {"largest_m": _M})]
 
 

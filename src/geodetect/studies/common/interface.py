@@ -30,6 +30,7 @@ class Cost(NamedTuple):
     seconds: float  # for one replicate
     megabytes: float
     setup_seconds: float = 0.0  # once in each job that has some of the task's replicates
+    rows: int = 1  # that one replicate adds to the tables
 
 
 @dataclass(frozen=True)
