@@ -8,8 +8,8 @@ from geodetect.inference.calibration import best_cut
 from geodetect.inference.identification import ConvergenceWarning
 from geodetect.inference.membership import best_f1_set
 from geodetect.inference.paper import flag_vertices
-from geodetect.inference.scoring import confusion
 from geodetect.studies.measures.shuffling import shuffled
+from scores import f1_score
 
 
 def identified(count, with_weights=True, **parameters):
@@ -25,8 +25,8 @@ def test_members_size_and_interval(d, f1, error, with_weights):
     truth = np.concatenate([sample.community for sample, _ in pairs])
     heavy = np.concatenate([sample.weights >= 20 for sample, _ in pairs])
     members = np.concatenate([found.members for _, found in pairs])
-    assert confusion(members, truth).f1 > f1
-    assert confusion(members[heavy], truth[heavy]).f1 > 0.99
+    assert f1_score(members, truth) > f1
+    assert f1_score(members[heavy], truth[heavy]) > 0.99
     errors = np.array([found.size / 2000 - 1 for _, found in pairs])
     assert abs(errors.mean()) < 0.04
     assert np.sqrt(np.mean(errors**2)) < error
@@ -85,7 +85,7 @@ def test_isolated_vertices_may_be_absent():
     sample = gd.PlantedModel(n=20_000, k=1000).sample(1)
     kept, edges = np.unique(sample.graph.edges(), return_inverse=True)
     found = gd.identify(gd.Graph.from_edges(edges.reshape(-1, 2)))
-    assert confusion(found.members, sample.community[kept]).f1 > 0.78
+    assert f1_score(found.members, sample.community[kept]) > 0.78
     assert found.size == pytest.approx(sample.community[kept].sum(), rel=0.15)
 
 
@@ -103,7 +103,7 @@ def test_the_paper_method():
     assert (given.members == flagged).all()
     assert given.size == pytest.approx(19 * weights[flagged][19] ** 1.5)
     fitted, rescaled = (gd.identify(graph, unit * weights, method="paper") for unit in (1, 50))
-    assert confusion(fitted.members, sample.community).precision > 0.95
+    assert sample.community[fitted.members].mean() > 0.95
     assert fitted.size_interval[0] < 10_000 < fitted.size_interval[1]
     assert rescaled.size == pytest.approx(fitted.size)
     with pytest.raises(gd.InputError, match='method="paper"'):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import geodetect as gd
 from geodetect.inference.calibration import best_cut, calibrate_constant, theorem_window
 from geodetect.inference.paper import critical_value, flag_vertices, size_estimates
-from geodetect.inference.scoring import confusion
+from geodetect.inference.scoring import as_columns, confusion, risks
 from geodetect.models.weights import iid_weights, quantile_weights
 
 
@@ -58,15 +58,14 @@ def test_the_calibrated_constant_beats_far_ones_on_a_new_graph():
         gd.weighted_triangles(sample.graph, sample.weights).local,
         sample.weights >= lowest,
     )
-    low, tuned, high = (
-        confusion(
-            flag_vertices(local, sample.weights, constant * f)[heavy], sample.community[heavy]
-        ).risk
-        for f in (0.1, 1, 10)
+    flags = (flag_vertices(local, sample.weights, constant * f) for f in (0.1, 1, 10))
+    low, tuned, high = risks(
+        as_columns([confusion(f[heavy], sample.community[heavy]) for f in flags])
     )
     assert tuned < 0.8 * min(low, high)
 
 
 def test_scores_of_a_known_estimate():
     scores = confusion(np.array([1, 1, 0, 0, 0], bool), np.array([1, 0, 1, 1, 1], bool))
-    assert (scores.precision, scores.recall, scores.f1, scores.risk) == (0.5, 0.25, 1 / 3, 0.5)
+    assert scores == (4, 2, 1)
+    assert risks(as_columns([scores, scores._replace(members=0, correct=0)])).tolist() == [0.5]

@@ -11,12 +11,12 @@ from geodetect.core.checks import InputError
 from geodetect.core.graph import Graph
 from geodetect.core.rewiring import rewire
 from geodetect.files.write import write_graph
-from geodetect.inference.scoring import confusion
 from geodetect.models.control import ControlModel
 from geodetect.models.planted import PlantedModel
 from geodetect.network.analysis import analyze
 from geodetect.plots.report import save_analysis
 from networks import REAL, needs_real_networks, save
+from scores import f1_score
 
 N, K = 8000, 600
 QUICK = {"rewirings": 79}
@@ -49,7 +49,7 @@ def test_each_kind_gets_its_verdict(model, verdict):
 
 def test_members_and_size(planted, analysis):
     assert analysis.p_value == 1 / 40
-    assert confusion(analysis.members, planted.community).f1 > 0.7
+    assert f1_score(analysis.members, planted.community) > 0.7
     assert analysis.community_size == pytest.approx(K, rel=0.15)
     linked = planted.graph.degrees() > 0
     without_isolated = analyze(planted.graph.edges(), **QUICK)

@@ -5,8 +5,11 @@ import pandas as pd
 import pytest
 
 import geodetect as gd
+from geodetect.plots.style import draw_figure
+from geodetect.studies.common.results import Results
 from geodetect.studies.measures.statistic import average_clustering
 from geodetect.sweep.config import load_config, parse_config
+from geodetect.sweep.provenance import read_experiment
 from workflows import ROOT, snakemake
 
 CONFIG = """
@@ -78,3 +81,40 @@ def test_the_shipped_configs_are_valid(name):
 def test_bad_choices_are_refused(keys, message):
     with pytest.raises(gd.InputError, match=message):
         parse_config({"experiments": {"mine": {"n": "1000", "k": "100", **keys}}})
+
+
+SMALL = """
+experiments:
+  size: &few {study: size, n: 4, k: 2, w0: 1e-3, replicates: 2, largest_m: 2}
+  sizes: {<<: *few, method: [paper, paper_best, propagation], constant: [calibrated, 0.5]}
+  members: {study: identification, n: 4, k: 2, w0: 1e-3, replicates: 2}
+  tuned: {study: size, n: 1000, k: 300, replicates: 2}
+"""
+
+
+def test_a_failed_calibration_shows_in_summaries_and_figures(tmp_path):
+    snakemake(tmp_path, SMALL, "--until", "tables")
+    folder = tmp_path / "results"
+    for name in ("size", "members"):
+        assert summary(folder, name, "n")["warning"].str.contains("not be calibrated").all()
+    assert summary(folder, "tuned", "n")["warning"].isna().all()
+    warned = summary(folder, "sizes")["warning"].notna()
+    assert list(warned.index) == ["paper", "paper_best", "propagation", "paper"]
+    assert list(warned) == [True, True, False, False]
+    tables = Results(folder / "sizes", read_experiment(folder / "sizes"))
+    assert "Warning, for 2 of 4 rows" in draw_figure("comparison.sizes", tables).get_suptitle()
+
+
+def test_a_list_of_constants_reruns_only_the_papers_method():
+    keys = {"study": "size", "n": 1000, "k": 100, "constant": [0.1, 0.2]}
+    keys["method"] = ["paper", "propagation"]
+    tasks = parse_config({"experiments": {"mine": keys}}).tasks["mine"]
+    assert [task.parameters["constant"] for task in tasks] == [0.1, None, 0.2]
+
+
+@pytest.mark.parametrize("error", [0, 1e-4, 40])
+def test_the_size_figure_shows_any_error(results, error):
+    tables = Results(results / "sizes", read_experiment(results / "sizes"))
+    tables.table("summary").loc[0, ["rms_error", "rms_error_low", "rms_error_high"]] = error
+    low, high = draw_figure("comparison.sizes", tables).axes[0].get_ylim()
+    assert low < error < high

@@ -13,6 +13,7 @@ from geodetect.core.triangles import weighted_triangles
 from geodetect.inference.paper import size_estimates, vertex_scores
 from geodetect.models.planted import PlantedModel
 
+PAPER_CONSTANT = 1.0  # stands in where the pilots give nothing to tune on, and a result is None
 _PILOT_MEMBERS = 500
 _MOST_PILOTS = 100
 _LARGEST_M = 200
@@ -34,7 +35,7 @@ def _members_above(k: int, tau: float, relative_weight: float) -> float:
     return k * power(max(relative_weight, 1.0), 1 - tau)
 
 
-def tuning_weight(model: PlantedModel, heaviest: int | None = None) -> float:
+def tuning_weight(model: PlantedModel, heaviest: int | None = None) -> float | None:
     """The least weight that matters: that of the `heaviest` members, or else Theorem 3.2's."""
     if heaviest is None:
         return theorem_window(model)[0]
@@ -71,14 +72,16 @@ def _pooled(model: PlantedModel, min_weight: float, seed: int) -> Iterator[np.nd
     )
 
 
-def calibrate_constant(model: PlantedModel, min_weight: float, seed: int) -> float:
+def calibrate_constant(model: PlantedModel, min_weight: float, seed: int) -> float | None:
     """The 𝒞 with the least risk (3.4) among the pilot graphs' vertices of at least `min_weight`."""
     scores, weights, members = _pooled(model, min_weight, seed)
     candidates = (scores > 0) & (weights >= min_weight)
     return best_cut(scores[candidates], members[candidates])
 
 
-def best_f1_constants(model: PlantedModel, min_weights: list[float], seed: int) -> list[float]:
+def best_f1_constants(
+    model: PlantedModel, min_weights: list[float], seed: int
+) -> list[float | None]:
     """For each minimum weight, the 𝒞 with the highest F1 on the pilot graphs."""
     scores, weights, members = _pooled(model, max(min_weights), seed)
     constants = []
@@ -89,7 +92,7 @@ def best_f1_constants(model: PlantedModel, min_weights: list[float], seed: int) 
     return constants
 
 
-def best_size_rule(model: PlantedModel, seed: int) -> tuple[float, int]:
+def best_size_rule(model: PlantedModel, seed: int) -> tuple[float | None, int]:
     """The 𝒞 and m at which the unbiased form of (3.11) errs least on the pilot graphs."""
     constants = [step * 2.0**octave for octave in range(-14, 4) for step in (1, 1.5)]
     errors = np.zeros((len(constants), _LARGEST_M))
@@ -98,17 +101,17 @@ def best_size_rule(model: PlantedModel, seed: int) -> tuple[float, int]:
             sizes = size_estimates(weights[scores > constant], model.tau, model.w0, _LARGEST_M)[1]
             row += np.square(np.nan_to_num(sizes) / model.k - 1)
     best, m = divmod(int(errors.argmin()), _LARGEST_M)
-    return constants[best], m + 1
+    return constants[best] if errors.min() < errors.max() else None, m + 1
 
 
-def best_cut(scores: Floats, members: Mask, *, f1_among: int | None = None) -> float:
+def best_cut(scores: Floats, members: Mask, *, f1_among: int | None = None) -> float | None:
     """The cut on positive scores that misclassifies the fewest, midway in its gap on a log scale.
 
     Given `f1_among`, the number of all members, it has the highest F1 instead.
-    Without any score, the paper's own constant of 1 stands.
+    Without any score there is no cut.
     """
     if scores.size == 0:
-        return 1.0
+        return None
     values, value_of = np.unique(scores, return_inverse=True)
     hits, flags = (
         np.r_[0, np.cumsum(np.bincount(value_of, each)[::-1])] for each in (members, None)

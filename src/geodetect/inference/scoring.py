@@ -1,36 +1,18 @@
 """How far an estimated community is from the true one. Only studies have the truth to call this."""
 
-import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from geodetect.core.arrays import Mask
+from geodetect.core.arrays import Floats, Mask
 
 
 class Confusion(NamedTuple):
-    """Counts of vertices. A ratio without a denominator is NaN."""
+    """Counts of vertices."""
 
     members: int
     flagged: int
     correct: int  # both a member and flagged
-
-    @property
-    def precision(self) -> float:
-        return _ratio(self.correct, self.flagged)
-
-    @property
-    def recall(self) -> float:
-        return _ratio(self.correct, self.members)
-
-    @property
-    def f1(self) -> float:
-        return _ratio(2 * self.correct, self.members + self.flagged)
-
-    @property
-    def risk(self) -> float:
-        """(3.4): the symmetric difference over twice the community's size."""
-        return _ratio(self.members + self.flagged - 2 * self.correct, 2 * self.members)
 
 
 def confusion(flagged: Mask, community: Mask) -> Confusion:
@@ -43,5 +25,10 @@ def as_columns(counts: list[Confusion]) -> dict[str, list[int]]:
     return {name: [getattr(count, name) for count in counts] for name in Confusion._fields}
 
 
-def _ratio(part: int, whole: int) -> float:
-    return part / whole if whole else math.nan
+def risks(columns: Any) -> Floats:
+    """(3.4) from a table of counts: the symmetric difference over twice the community's size.
+
+    As in (3.8), only the graphs that have members count.
+    """
+    members, flagged, correct = (np.asarray(columns[name]) for name in Confusion._fields)
+    return (members + flagged - 2 * correct)[members > 0] / (2 * members[members > 0])

@@ -1,11 +1,13 @@
 """The look that all figures share, and how they are saved."""
 
+import textwrap
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
 from cycler import cycler
+from matplotlib.figure import Figure
 
 from geodetect.core.atomic import atomic_writer
 from geodetect.studies.common.results import Results
@@ -30,11 +32,22 @@ STYLE = {
 }
 
 
-def render(draw: str, results: Results, png: Path, pdf: Path) -> None:
-    """Call the function that a FigureSpec names, and save its figure in both formats."""
+def draw_figure(draw: str, results: Results) -> Figure:
+    """Call the function that a FigureSpec names. The title repeats the summary's warnings."""
     module, _, function = draw.rpartition(".")
+    figure = getattr(import_module(f"geodetect.plots.{module}"), function)(results)
+    summary = results.table("summary")
+    for text, count in summary["warning"].value_counts().items() if "warning" in summary else ():
+        warning = f"Warning, for {count:,} of {len(summary):,} rows of summary.csv: {text}"
+        lines = textwrap.fill(warning, int(12 * figure.get_figwidth()))
+        figure.suptitle(f"{figure.get_suptitle()}\n{lines}")
+    return figure
+
+
+def render(draw: str, results: Results, png: Path, pdf: Path) -> None:
+    """Draw a figure, and save it in both formats."""
     with mpl.rc_context(STYLE):  # type: ignore[arg-type]
-        figure = getattr(import_module(f"geodetect.plots.{module}"), function)(results)
+        figure = draw_figure(draw, results)
         with atomic_writer(png, binary=True) as file:
             figure.savefig(file, format="png")
         figure.set_layout_engine("none")  # the layout is settled, and costs as much as drawing

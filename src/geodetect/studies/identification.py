@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from geodetect.inference.scoring import risks
 from geodetect.studies.common import comparison, fields, intervals, methods, planted
 from geodetect.studies.common.interface import Cell, Experiment, Field, FigureSpec, Record, Task
 from geodetect.studies.common.results import Results
@@ -44,8 +45,6 @@ def _scores(record: Record, all_rows: "pd.DataFrame") -> list[Record]:
     scores = []
     for min_weight, rows in all_rows.groupby("min_weight"):
         members, flagged, correct = rows["members"], rows["flagged"], rows["correct"]
-        # As in (3.8), the risk is a mean over the graphs that have such members.
-        risks = ((members + flagged - 2 * correct) / (2 * members))[members > 0]
         scores.append(
             {
                 **record,
@@ -55,7 +54,8 @@ def _scores(record: Record, all_rows: "pd.DataFrame") -> list[Record]:
                 **intervals.ratio(correct, flagged).within(0, 1).columns("precision"),
                 **intervals.ratio(correct, members).within(0, 1).columns("recall"),
                 **intervals.ratio(2 * correct, members + flagged).within(0, 1).columns("f1"),
-                **intervals.mean(risks).within(0).columns("risk"),
+                **intervals.mean(risks(rows)).within(0).columns("risk"),
+                "warning": planted.tuning_warning(rows),
             }
         )
     return scores

@@ -47,7 +47,7 @@ def summarize(results: Results) -> dict[str, list[Record]]:
                     mean = mean._replace(low=math.nan, high=math.nan)
                 record |= mean.columns(name)
                 record[f"{name}_rms_error"] = math.sqrt(intervals.mean(errors * errors).value)
-            summary.append(record)
+            summary.append(record | {"warning": planted.tuning_warning(rows)})
     return {"summary": summary}
 
 

@@ -32,11 +32,12 @@ class Point:
     error: float
     expected: float = math.nan  # at this n
     limit: float = math.nan
+    warning: str | None = None
 
     def record(self) -> Record:
         numbers = ("measured", "error", "expected", "limit")
         values = {name: rounded(getattr(self, name)) for name in numbers}
-        return {"quantity": self.quantity, **self.cell, **values}
+        return {"quantity": self.quantity, **self.cell, **values, "warning": self.warning}
 
 
 def jackknife(statistic: Callable[..., float], *columns: ArrayLike) -> tuple[float, float]:

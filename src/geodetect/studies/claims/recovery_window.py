@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from geodetect.core.checks import InputError
 from geodetect.inference.calibration import theorem_window
+from geodetect.inference.scoring import risks
 from geodetect.studies.claims.evidence import Point, growth, mean_with_error, rounded
 from geodetect.studies.common import planted
 from geodetect.studies.common.interface import Cell, Record, Task
@@ -31,9 +32,9 @@ def tasks(cell: Cell) -> list[Task]:
 
 
 def points(cell: Cell, results: Results) -> Iterator[Point]:
-    rows = results.rows(planted.model_of(cell)).query("members > 0")
-    risks = (rows["members"] + rows["flagged"] - 2 * rows["correct"]) / (2 * rows["members"])
-    yield Point(_RISK, cell, *mean_with_error(risks), limit=0)
+    rows = results.rows(planted.model_of(cell))
+    warning = planted.tuning_warning(rows)
+    yield Point(_RISK, cell, *mean_with_error(risks(rows)), limit=0, warning=warning)
 
 
 def verdicts(found: list[Point]) -> Iterator[Record]:

@@ -42,7 +42,8 @@ def points(cell: Cell, results: Results) -> Iterator[Point]:
         finite, limit = _M / k / betaincinv(_M, k - _M + 1, levels), _M / gammaincinv(_M, levels)
     flagged, true = rows["k_hat"].to_numpy() / k, rows["k_hat_true_members"].to_numpy() / k
     expected, in_the_limit = _capped_errors(finite).mean(), _capped_errors(limit).mean()
-    yield Point(_RULE, cell, *mean_with_error(_capped_errors(flagged)), limit=in_the_limit)
+    measured, warning = mean_with_error(_capped_errors(flagged)), planted.tuning_warning(rows)
+    yield Point(_RULE, cell, *measured, limit=in_the_limit, warning=warning)
     yield Point(_TRUE, cell, *mean_with_error(_capped_errors(true)), expected, in_the_limit)
     yield Point(_MEAN, cell, *mean_with_error(true.round(9)), finite.mean(), limit.mean())
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from geodetect.core.text import describe
 from geodetect.studies.common import intervals, planted
 from geodetect.studies.common.interface import Cell, Record, Task
 from geodetect.studies.common.methods import method_cost
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 WITH_PROBABILITIES = ("propagation", "propagation_degrees", "genie")
 _MULTIPLES_OF_W0 = (1, 2, 5, 10, 20, 50, 100)
+_OTHER_ROWS = 11  # a graph's own, and one for each band of probability
 
 
 def min_weights(cell: Cell, options: dict[str, Any]) -> list[float]:
@@ -23,17 +25,24 @@ def min_weights(cell: Cell, options: dict[str, Any]) -> list[float]:
 
 
 def parameters_of(cell: Cell, method: str) -> Cell:
-    return planted.rule_of(cell) | {"method": method}
+    return planted.model_of(cell) | _choice(cell, method)
+
+
+def _choice(cell: Cell, method: str) -> Cell:
+    """Only the paper's method takes the constant, so the others run once for a list of them."""
+    return {"constant": cell["constant"] if method == "paper" else None, "method": method}
 
 
 def tasks(cell: Cell, options: dict[str, Any]) -> list[Task]:
-    pilots = planted.flagging_cost(cell).setup_seconds
+    pilots = planted.flagging_cost(cell | {"constant": "calibrated"}).setup_seconds
+    setups = {"paper": 5 * pilots * (cell["constant"] == "calibrated"), "paper_best": 3 * pilots}
+    rows = len(min_weights(cell, options)) + _OTHER_ROWS
     return [
         Task(
             "estimates",
             parameters_of(cell, method),
             options["replicates"],
-            method_cost(cell, method)._replace(setup_seconds=5 * pilots * ("paper" in method)),
+            method_cost(cell, method)._replace(setup_seconds=setups.get(method, 0), rows=rows),
             {"min_weights": min_weights(cell, options)},
         )
         for method in options["method"]
@@ -42,9 +51,10 @@ def tasks(cell: Cell, options: dict[str, Any]) -> list[Task]:
 
 def each_method(results: Results, table: str) -> Iterator[tuple[Record, "pd.DataFrame"]]:
     """For each cell and method, the start of a summary's row, and its rows in `table`."""
-    for cell in results.experiment.cells:
-        for method in results.experiment.options["method"]:
-            yield cell | {"method": method}, results.rows(parameters_of(cell, method), table)
+    cells, methods = results.experiment.cells, results.experiment.options["method"]
+    records = (cell | _choice(cell, method) for cell in cells for method in methods)
+    for record in {describe(record): record for record in records}.values():
+        yield record, results.rows(parameters_of(record, record["method"]), table)
 
 
 def has_probabilities(options: dict[str, Any]) -> bool:
@@ -68,6 +78,7 @@ def size_summary(results: Results) -> list[Record]:
                 **intervals.mean(errors).columns("bias"),
                 **_root_mean_square(errors).columns("rms_error"),
                 **coverage.columns("coverage"),
+                "warning": planted.tuning_warning(rows),
             }
         )
     return summary

@@ -3,7 +3,7 @@
 import math
 import re
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from geodetect.core.checks import InputError
 from geodetect.core.graph import MAX_VERTICES
@@ -18,6 +18,9 @@ from geodetect.models.planted import (
 from geodetect.studies.common import fields
 from geodetect.studies.common.interface import Cell, Cost, Field
 from geodetect.studies.measures.planted_graphs import planted_model, planted_samples
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _DECIMAL = r"(?:\d+\.?\d*|\.\d+)(?:e-?\d+)?"
 _TIED = re.compile(
@@ -113,3 +116,9 @@ def flagging_cost(cell: Cell, heaviest: int | None = None) -> Cost:
 def rule_of(cell: Cell) -> Cell:
     """The parameters that fix a cell's graphs and the vertices that (3.5) flags in them."""
     return model_of(cell) | {"constant": cell["constant"]}
+
+
+def tuning_warning(rows: "pd.DataFrame") -> str | None:
+    """For the column `warning` of a summary, which its figures repeat."""
+    untuned = "C could not be calibrated (too few triangles), so it is the paper's 1"
+    return untuned if rows["C_untuned"].any() else None

@@ -29,8 +29,13 @@ def prepare(parameters: Parameters, seed: int) -> Replicate:
                 "size_low": answer.interval[0],
                 "size_high": answer.interval[1],
                 "converged": int(answer.converged),
+                "C_untuned": int(answer.size_untuned),
             },
-            "by_weight": {"min_weight": min_weights, **as_columns(counts)},
+            "by_weight": {
+                "min_weight": min_weights,
+                **as_columns(counts),
+                "C_untuned": [int(answer.members_untuned(least)) for least in min_weights],
+            },
         }
         if answer.probability is not None:
             rows["by_probability"] = _binned(answer.probability, sample.community)

@@ -13,6 +13,7 @@ from geodetect.core.arrays import Floats, Mask
 from geodetect.core.streams import derive_key
 from geodetect.core.triangles import weighted_triangles
 from geodetect.inference.calibration import (
+    PAPER_CONSTANT,
     best_f1_constants,
     best_size_rule,
     calibrate_constant,
@@ -34,6 +35,9 @@ class Answer(NamedTuple):
     interval: tuple[float, float] = (math.nan, math.nan)
     probability: Floats | None = None  # empty if the method found no community to give them for
     converged: bool = True
+    # Whether calibration failed, so that the constant is the paper's.
+    size_untuned: bool = False
+    members_untuned: Callable[[float], bool] = lambda _: False
 
 
 def estimator(parameters: Parameters, seed: int) -> Callable[[Shuffled], Answer]:
@@ -67,15 +71,17 @@ def _paper(
     parameters: Parameters, model: PlantedModel, pilots: int
 ) -> Callable[[Shuffled], Answer]:
     """The size has a constant of its own, as in the size study."""
-    min_weights, for_size = parameters["min_weights"], parameters["constant"]
-    constants, m = [for_size] * len(min_weights), RANK
-    if for_size == "calibrated":
-        for_size = calibrate_constant(model, tuning_weight(model, RANK), pilots)
-        constants = [calibrate_constant(model, tuning_weight(model), pilots)] * len(min_weights)
+    min_weights, for_size, m = parameters["min_weights"], parameters["constant"], RANK
     if parameters["method"] == "paper_best":
         constants = best_f1_constants(model, min_weights, pilots)
         for_size, m = best_size_rule(model, pilots)
+    elif for_size == "calibrated":
+        for_size = calibrate_constant(model, tuning_weight(model, RANK), pilots)
+        constants = [calibrate_constant(model, tuning_weight(model), pilots)] * len(min_weights)
+    else:
+        constants = [for_size] * len(min_weights)
     constant_at = dict(zip(min_weights, constants, strict=True))
+    size_untuned, for_size = for_size is None, for_size or PAPER_CONSTANT
 
     def answer(sample: Shuffled) -> Answer:
         graph, weights, _ = sample
@@ -83,7 +89,13 @@ def _paper(
         sized = identify(
             graph, weights, method="paper", constant=for_size, m=m, tau=model.tau, w0=model.w0
         )
-        return Answer(lambda least: scores > constant_at[least], sized.size, sized.size_interval)
+        return Answer(
+            lambda least: scores > (constant_at[least] or PAPER_CONSTANT),
+            sized.size,
+            sized.size_interval,
+            size_untuned=size_untuned,
+            members_untuned=lambda least: constant_at[least] is None,
+        )
 
     return answer
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from geodetect.core.arrays import Floats, Mask
 from geodetect.core.triangles import weighted_triangles
-from geodetect.inference.calibration import calibrate_constant, tuning_weight
+from geodetect.inference.calibration import PAPER_CONSTANT, calibrate_constant, tuning_weight
 from geodetect.inference.paper import flag_vertices
 from geodetect.models.planted import PlantedSample
 from geodetect.studies.measures.planted_graphs import planted_model, planted_samples, planted_seed
@@ -17,6 +17,10 @@ class Flagged(NamedTuple):
     local: Floats
     mask: Mask
     constant: float
+    untuned: bool  # calibration failed, so the constant is the paper's
+
+    def columns(self) -> dict[str, float]:
+        return {"edges": self.sample.graph.m, "C": self.constant, "C_untuned": int(self.untuned)}
 
 
 def flagged_samples(parameters: Parameters, seed: int) -> Callable[[int], Flagged]:
@@ -27,11 +31,14 @@ def flagged_samples(parameters: Parameters, seed: int) -> Callable[[int], Flagge
         constant = calibrate_constant(
             model, tuning_weight(model, parameters.get("largest_m")), pilots
         )
+    untuned, constant = constant is None, constant or PAPER_CONSTANT
     draw = planted_samples(parameters, seed)
 
     def flag(replicate: int) -> Flagged:
         sample = draw(replicate)
         local = weighted_triangles(sample.graph, sample.weights).local
-        return Flagged(sample, local, flag_vertices(local, sample.weights, constant), constant)
+        return Flagged(
+            sample, local, flag_vertices(local, sample.weights, constant), constant, untuned
+        )
 
     return flag

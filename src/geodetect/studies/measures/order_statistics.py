@@ -12,11 +12,11 @@ def prepare(parameters: Parameters, seed: int) -> Replicate:
     law = (parameters["tau"], parameters["w0"], largest_m)
 
     def measure(replicate: int) -> Rows:
-        sample, _, mask, constant = flag(replicate)
+        flagged = flag(replicate)
+        sample, mask = flagged.sample, flagged.mask
         printed, unbiased = size_estimates(sample.weights[mask], *law)
         row = {
-            "edges": sample.graph.m,
-            "C": constant,
+            **flagged.columns(),
             "m": np.arange(1, largest_m + 1),
             "k_hat": printed,
             "k_hat_unbiased": unbiased,

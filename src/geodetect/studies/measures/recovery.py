@@ -22,7 +22,7 @@ def prepare(parameters: Parameters, seed: int) -> Replicate:
             confusion(flagged.mask[:heavy], sample.community[:heavy])
             for heavy in _count_at_least(sample.weights, min_weights)
         ]
-        row = {"edges": sample.graph.m, "C": flagged.constant, "min_weight": min_weights}
+        row = flagged.columns() | {"min_weight": min_weights}
         rows: Rows = {"replicates": row | as_columns(counts)}
         if replicate == 0:
             rows |= {"vertices": _vertices(flagged), "zeros": _zeros(flagged, parameters["w0"])}
