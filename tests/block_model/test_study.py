@@ -8,7 +8,7 @@ import yaml
 from geodetect import InputError
 from geodetect.block_model.kernels import TabulatedKernel, WeightedKernel
 from geodetect.block_model.weights import DiscreteWeights, ParetoWeights
-from geodetect.plots.block_model import rate
+from geodetect.plots.block_model import rate, sample
 from geodetect.plots.style import render
 from geodetect.studies import block_model as study
 from geodetect.studies.common.results import Results
@@ -41,6 +41,7 @@ experiments:
     lambda_i: [0.4, 3]
     replicates: 10
   single: {study: block_model, n: 50, kernel: [step, triangular], p: 1, q: 0, lambda_i: 1}
+  dense: {study: block_model, n: 100, p: 1, q: 0.5, intensity: 12, replicates: 1, figures: sample}
 """
 TABLE = "table: {distances: [0, 1], inside: [1, 0], outside: [0, 1]}"
 
@@ -104,6 +105,12 @@ def test_a_grid_with_one_lambda_i_gets_a_row_for_each_cell(results):
     figure = rate(Results(results / "single", read_experiment(results / "single")))
     labels = [label.get_text().split()[-1] for label in figure.axes[0].get_yticklabels()]
     assert labels == ["step", "triangular"]
+
+
+def test_a_picture_without_its_edges_says_so(results):
+    for name, omitted in (("dense", True), ("grid", False)):
+        figure = sample(Results(results / name, read_experiment(results / name)))
+        assert ("too many to draw" in figure.axes[0].get_title()) == omitted
 
 
 def parse(keys):

@@ -16,10 +16,9 @@ from geodetect.core.jit import inline, kernel
 # Level 0 holds the vertices without evidence. From level 1 on, each octave of the field has two
 # levels. The top one starts at 12 nats, where an error is too rare for the order to matter.
 _LOWEST = NAT // 64
-_TOP = 21
-_FLOORS = np.array(
-    [0, 1, *((2 + step % 2) * _LOWEST << step // 2 >> 1 for step in range(_TOP - 1)), 2**62]
-)
+_HALF_OCTAVES = [_LOWEST * 2**octave * halves // 2 for octave in range(10) for halves in (2, 3)]
+_FLOORS = np.array([0, 1, *_HALF_OCTAVES, 2**62])  # the last is beyond the top, and never reached
+_TOP = _FLOORS.size - 2
 _LOOK_AHEAD = 64
 
 
@@ -38,10 +37,15 @@ def grow_and_refine(evidence: Evidence, *, on_circle: bool) -> Labels:
 
 
 @inline
+def _half_octave(size: int) -> int:
+    """A float's exponent and first bit of mantissa, which step up at 1 and 1.5 times 2^i."""
+    return int(np.float64(size).view(np.int64) >> 51)
+
+
+@inline
 def _level(field: int) -> int:
-    size = np.float64(abs(field))
-    half_octaves = (size.view(np.int64) >> 51) - (np.float64(_LOWEST).view(np.int64) >> 51)
-    return min(max(int(half_octaves) + 2, 1 if field else 0), _TOP)
+    half_octaves = _half_octave(abs(field)) - _half_octave(_LOWEST)
+    return min(max(half_octaves + 2, 1 if field else 0), _TOP)
 
 
 @inline

@@ -20,7 +20,11 @@ class Threshold:
     """Whether exact recovery is possible as n grows."""
 
     lambda_i: float
-    lambda_s: float | None  # None unless d = 1, where alone it is a condition
+    lambda_s: float | None  # None where it is no condition
+
+    def scaled(self, factor: float) -> "Threshold":
+        """The same with the intensity multiplied by `factor`."""
+        return Threshold(factor * self.lambda_i, self.lambda_s and factor * self.lambda_s)
 
     @property
     def _conditions(self) -> dict[str, float]:
@@ -46,6 +50,11 @@ class Threshold:
         values = ", ".join(f"{name} = {x:.4g}" for name, x in self._conditions.items())
         failed = f"; it needs {' and '.join(self.failed)}" if self.failed else ""
         return f"exact recovery is {self.verdict}: {values}{failed}"
+
+
+def gaps_matter(d: int) -> bool:
+    """Whether λs > 1 is a condition. Except on a circle, a path can go around a gap."""
+    return d == 1
 
 
 def ball_volume(d: int) -> float:

@@ -100,7 +100,7 @@ class KernelBlockModel:
 
     def threshold(self) -> theory.Threshold:
         """Whether exact recovery is possible as n grows, and which condition fails."""
-        lambda_s = self.intensity * self.informative_range() if self.d == 1 else None
+        lambda_s = self.intensity * self.informative_range() if theory.gaps_matter(self.d) else None
         return theory.Threshold(self.intensity * self.information(), lambda_s)
 
     def rough_pair_count(self) -> float:

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
+from geodetect.block_model.information import gaps_matter
 from geodetect.plots import facets
 from geodetect.plots.style import BLUE, COLOURS, GREEN, ORANGE, series_style
 from geodetect.studies.block_model import plane_of, task_of
@@ -64,11 +65,7 @@ def _summary(results: Results, cells: list[Cell], estimator: str, by: str) -> pd
 
 
 def _with_interval(axes: Axes, rows: pd.DataFrame, x: str, y: str, **style: Any) -> None:
-    axes.errorbar(rows[x], rows[y], _spread(rows, y), elinewidth=0.7, **style)
-
-
-def _spread(rows: pd.DataFrame, y: str) -> tuple[pd.Series, pd.Series]:
-    return (rows[y] - rows[f"{y}_low"]).clip(0), (rows[f"{y}_high"] - rows[y]).clip(0)
+    axes.errorbar(rows[x], rows[y], facets.error_bars(rows, y), elinewidth=0.7, **style)
 
 
 def _graphs(results: Results) -> str:
@@ -121,7 +118,7 @@ def _cell_by_cell(results: Results, column: str, what: str) -> Figure:
     for index, name in enumerate(names):
         rows = pd.concat([_summary(results, [cell], name, "n") for cell in shown])
         heights = np.arange(len(shown)) + 0.6 * ((index + 0.5) / len(names) - 0.5)
-        spread = _spread(rows, column)
+        spread = facets.error_bars(rows, column)
         style: dict[str, Any] = _STYLES[name] | {"linestyle": "none", "label": _NAMES[name]}
         axes.errorbar(rows[column], heights, xerr=spread, elinewidth=0.7, **style)
     labels = [facets.caption([cell], common, width=110) for cell in named]
@@ -134,7 +131,7 @@ def _cell_by_cell(results: Results, column: str, what: str) -> Figure:
 def _mark_thresholds(axes: Axes, rows: pd.DataFrame, x: str) -> None:
     """A line where each product is 1, if that is at one place on this axis, and near the data."""
     products = [("lambda_i", "λI = 1", "--")]
-    if rows["d"].iloc[0] == 1:
+    if gaps_matter(rows["d"].iloc[0]):
         products.append(("lambda_s", "λs = 1", "-."))
     if (rows["weights"] != "none").all():
         products.append(("lambda_mean_i", "λI = 1 with the mean in place of the infimum", ":"))
@@ -227,6 +224,8 @@ def sample(results: Results) -> Figure:
             ends = points[results.rows(task, "sample_edges")[["one", "other"]].to_numpy(int)]
             inside = ends[(np.abs(ends[:, 0] - ends[:, 1]) < 0.5)[:, : cell["d"]].all(axis=1)]
             axes.add_collection(LineCollection(list(inside), colors="0.6", lw=0.15, zorder=0))
+            if len(ends) < (edges := results.rows(task)["edges"].iloc[0]):
+                axes.set_title(f"{axes.get_title()}: {edges:,} edges, too many to draw")
         else:
             wrong = points[labels != vertices["label"].to_numpy()]
             x, y = wrong.T
@@ -243,11 +242,11 @@ def sample(results: Results) -> Figure:
 def time(results: Results) -> Figure:
     groups, names = _groups(results.experiment.cells, ("n",)), _estimators(results)
     figure, placed = _panels(f"CPU time for one graph: the median of {_graphs(results)}", groups)
-    jobs = ((names[:0], "sampling"), (names, f"sampling and recovery ({', '.join(names)})"))
+    jobs = {"sampling": [], f"sampling and recovery ({', '.join(names)})": names}
     for axes, group in placed:
         cells = sorted(group, key=lambda cell: cell["n"])
         edges = _summary(results, cells, names[0], "n")["mean_edges"].to_numpy()
-        for index, (run, label) in enumerate(jobs):
+        for index, (label, run) in enumerate(jobs.items()):
             seconds = [
                 results.rows(task_of(c, run), "timings")["cpu_seconds"].item() for c in cells
             ]

@@ -35,8 +35,7 @@ def _style(method: str) -> dict[str, Any]:
 
 
 def _curve(axes: Axes, x: Any, rows: pd.DataFrame, name: str, method: str) -> None:
-    errors = rows[name] - rows[f"{name}_low"], rows[f"{name}_high"] - rows[name]
-    axes.errorbar(x, rows[name], np.abs(errors), elinewidth=0.8, **_style(method))
+    axes.errorbar(x, rows[name], facets.error_bars(rows, name), elinewidth=0.8, **_style(method))
 
 
 def _per_cell(results: Results, title: str) -> tuple[Figure, list[tuple[Axes, list[dict]]]]:
@@ -128,7 +127,8 @@ def sizes(results: Results) -> Figure:
             covered.append("–" if np.isnan(coverage) else f"{coverage:.0%}")
         axes.set_xticks(range(len(methods)), covered)
         axes.set(xlabel="coverage of the method's 95% interval", xlim=(-0.4, len(methods) - 0.2))
-        axes.set(yscale="log", ylabel="RMS error over k", ylim=(0.003, 5))
+        axes.set_yscale("symlog", linthresh=0.01, linscale=0.5)  # so that 0 has a place
+        axes.set(ylabel="RMS error over k", ylim=(-0.001, max(5, 1.5 * axes.dataLim.ymax)))
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     facets.shared_legend(figure)
     return figure

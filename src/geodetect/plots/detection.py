@@ -78,7 +78,7 @@ def power(results: Results) -> Figure:
         place = facets.place_on_x(axes, x, (cell[x] for cell in cells))
         line = sorted(line, key=lambda cell: cell[x])
         rows = pd.DataFrame([_summary(results, cell) for cell in line])
-        errors = rows["power"] - rows["power_low"], rows["power_high"] - rows["power"]
+        errors = facets.error_bars(rows, "power")
         axes.errorbar([place[cell[x]] for cell in line], rows["power"], errors, **style)
         axes.set(ylabel="power", ylim=(0, 1.02))
     options = results.experiment.options

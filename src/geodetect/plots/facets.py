@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -117,6 +118,12 @@ def shared_legend(figure: Figure) -> None:
         fitting = int(15 * figure.get_figwidth() / (max(map(len, entries)) + 7))
         columns = max(min(fitting, len(entries)), 1)
         figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
+
+
+def error_bars(rows: pd.DataFrame, name: str) -> np.ndarray:
+    """How far the interval of a summary's column reaches below and above it."""
+    value = rows[name].to_numpy(float)
+    return np.array([value - rows[f"{name}_low"], rows[f"{name}_high"] - value]).clip(0)
 
 
 def place_on_x(axes: Axes, name: str, values: Iterable[float]) -> dict[float, float]:

@@ -23,7 +23,7 @@ def rejections(results: Results) -> Figure:
     rows = pd.concat(results.rows(parameters_of(cell), "summary")[:1] for cell in shown)
     places = np.arange(len(shown))
     for index, (name, label, shift) in enumerate(_OUTCOMES):
-        errors = rows[name] - rows[f"{name}_low"], rows[f"{name}_high"] - rows[name]
+        errors = facets.error_bars(rows, name)
         style = series_style(index, len(_OUTCOMES))
         axes.errorbar(rows[name], places + shift, xerr=errors, ls="", label=label, **style)
     axes.axvline(options["level"], color="grey", linestyle=":", label="nominal level")

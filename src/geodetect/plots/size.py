@@ -27,7 +27,7 @@ def estimates(results: Results) -> Figure:
         axes.axhline(cell["k"], color="black", linestyle="--", linewidth=1, label="true k")
         for name, label, colour, marker, shift in _FORMS:
             axes.scatter(graphs["m"] + shift, graphs[name], s=5, color=colour, alpha=0.35, lw=0)
-            errors = means[name] - means[f"{name}_low"], means[f"{name}_high"] - means[name]
+            errors = facets.error_bars(means, name)
             axes.errorbar(
                 means["m"] + shift, means[name], errors, fmt=marker, color=colour, label=label
             )

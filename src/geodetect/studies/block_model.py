@@ -4,7 +4,6 @@ import itertools
 import math
 from typing import Any
 
-from geodetect.block_model.information import Threshold
 from geodetect.block_model.model import BlockSample
 from geodetect.core.checks import InputError
 from geodetect.core.elementary import log
@@ -80,7 +79,7 @@ def summarize(results: Results) -> dict[str, list[Record]]:
 def _theory(cell: Cell) -> Record:
     unit, intensity = block.unit_model(cell), block.model_of(cell)["intensity"]
     lambda_i, lambda_s = intensity * unit.information(), intensity * unit.informative_range()
-    verdict = Threshold(lambda_i, lambda_s if cell["d"] == 1 else None)
+    verdict = unit.threshold().scaled(intensity)
     numbers = {
         "information": unit.information(),
         "lambda_i": lambda_i,

@@ -59,5 +59,5 @@ def _picture(sample: BlockSample, estimates: dict[str, Labels]) -> Rows:
     for name, labels in estimates.items():
         agrees = 2 * np.count_nonzero(labels == sample.labels) >= labels.size
         vertices[f"label_{name}"] = labels if agrees else -labels
-    edges = sample.graph.edges()[: sample.graph.m * (sample.graph.m <= _MOST_EDGES_KEPT)]
+    edges = sample.graph.edges() if sample.graph.m <= _MOST_EDGES_KEPT else np.empty((0, 2), int)
     return {"sample_vertices": vertices, "sample_edges": {"one": edges[:, 0], "other": edges[:, 1]}}

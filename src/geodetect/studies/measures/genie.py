@@ -41,10 +41,11 @@ def genie_probabilities(model: PlantedModel, sample: Shuffled) -> Floats:
     tally_vertices(classed, odds, tallies)
     couplings, costs = np.empty_like(rates), np.empty_like(rates)
     fill_likelihood(classed, rates, couplings, costs)
-    pass_messages(classed, couplings, 0.0, beliefs, tallies)
-    fill_field(False, costs, tallies.mass, 0.0, np.ones_like(tallies.mass), field)
-    priors = np.full(field.size, log_prior(1.0, -1.0, model.k / model.n))
-    update_odds(classed, priors, field, beliefs, tallies)
+    damping, boosts = 0.0, np.ones_like(tallies.mass)  # the true weights need no boost
+    pass_messages(classed, couplings, damping, beliefs, tallies)
+    fill_field(classed.from_degrees, costs, tallies.mass, damping, boosts, field)
+    log_odds = log_prior(members=1.0, others=-1.0, share=model.k / model.n)  # of k against n - k
+    update_odds(classed, np.full(field.size, log_odds), field, beliefs, tallies)
     return graph.by_vertex((odds / (1 + odds))[classed.places])
 
 
