@@ -48,7 +48,7 @@ class UserFunction:
         highs = np.maximum(self._passed[1], [c[i] for c, i in zip(columns, most, strict=True)])
         rows = [values.size - 1]
         if (lows < self._passed[0]).any() or (highs > self._passed[1]).any():
-            rows = list({*rows, *least, *most, *(_PROBES * values.size).astype(int)})
+            rows = np.unique(np.r_[rows, least, most, (_PROBES * values.size).astype(int)]).tolist()
         alone = [self._on_copies(c[row : row + 1] for c in columns).item() for row in rows]
         agree = np.allclose(values[rows], alone, rtol=1e-9, atol=0, equal_nan=True)
         if agree and values.size >= _PROBES.size:

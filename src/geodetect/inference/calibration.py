@@ -35,7 +35,7 @@ def _members_above(k: int, tau: float, relative_weight: float) -> float:
     return k * power(max(relative_weight, 1.0), 1 - tau)
 
 
-def tuning_weight(model: PlantedModel, heaviest: int | None = None) -> float | None:
+def tuning_weight(model: PlantedModel, heaviest: int | None = None) -> float:
     """The least weight that matters: that of the `heaviest` members, or else Theorem 3.2's."""
     if heaviest is None:
         return theorem_window(model)[0]
