@@ -56,6 +56,13 @@ def test_a_control_row_can_be_redrawn(results):
     assert gd.redraw(table, 0).graph.m == pd.read_csv(table)["edges"][0]
 
 
+def test_a_row_with_a_constant_that_its_method_ignores_can_be_redrawn(results):
+    rows = pd.read_csv(results / "sizes" / "replicates.csv").assign(constant="calibrated")
+    rows.to_csv(results / "sizes" / "filled.csv", index=False)
+    assert rows["method"][0] == "propagation"
+    assert gd.redraw(results / "sizes" / "filled.csv", 0).graph.m == rows["edges"][0]
+
+
 def test_average_clustering_agrees_with_networkx():
     import networkx as nx
 

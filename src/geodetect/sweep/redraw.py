@@ -23,16 +23,20 @@ def redraw(table: str | Path, row: int) -> Any:
     if texts is None or "replicate" not in texts:
         raise InputError(f"{table} has no row {row} that names a replicate")
     study = load_study(experiment.study)
-    for cell in experiment.cells:
-        for task in study.tasks(cell, experiment.options):
-            if all(to_text(value) == texts.get(key) for key, value in task.parameters.items()):
-                sample = study.sample(
-                    task.parameters, experiment.seed, int(texts["replicate"]), table.stem
-                )
-                if texts.get("edges") not in (None, "", str(sample.graph.m)):
-                    raise InputError(
-                        f"this version of geodetect draws another graph for row {row} of {table}: "
-                        "install the one that provenance.json names"
-                    )
-                return sample
-    raise InputError(f"row {row} of {table} belongs to no cell of the experiment")
+    tasks = (task for cell in experiment.cells for task in study.tasks(cell, experiment.options))
+    # A stored row may hold a value for a parameter that has no effect on it.
+    fitting = [
+        task.parameters
+        for task in tasks
+        if all(to_text(value) in ("", texts.get(key)) for key, value in task.parameters.items())
+    ]
+    if not fitting:
+        raise InputError(f"row {row} of {table} belongs to no cell of the experiment")
+    parameters = min(fitting, key=lambda parameters: list(parameters.values()).count(None))
+    sample = study.sample(parameters, experiment.seed, int(texts["replicate"]), table.stem)
+    if texts.get("edges") not in (None, "", str(sample.graph.m)):
+        raise InputError(
+            f"this version of geodetect draws another graph for row {row} of {table}: "
+            "install the one that provenance.json names"
+        )
+    return sample
