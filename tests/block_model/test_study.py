@@ -8,7 +8,7 @@ import yaml
 from geodetect import InputError
 from geodetect.block_model.kernels import TabulatedKernel, WeightedKernel
 from geodetect.block_model.weights import DiscreteWeights, ParetoWeights
-from geodetect.plots.block_model import rate
+from geodetect.plots.block_model import rate, sample
 from geodetect.plots.style import render
 from geodetect.studies import block_model as study
 from geodetect.studies.common.results import Results
@@ -41,7 +41,9 @@ experiments:
     lambda_i: [0.4, 3]
     replicates: 10
   single: {study: block_model, n: 50, kernel: [step, triangular], p: 1, q: 0, lambda_i: 1}
+  dense: {study: block_model, n: 100, p: 1, q: 0.5, intensity: 12, replicates: 1, figures: sample}
 """
+TABLE = "table: {distances: [0, 1], inside: [1, 0], outside: [0, 1]}"
 
 
 @pytest.fixture(scope="module")
@@ -62,6 +64,13 @@ def test_rates_follow_the_threshold_and_the_rows(results):
     assert summary.query("estimator == 'grow'")["errors"].mean() == pytest.approx(
         rows["errors_grow"].mean()
     )
+
+
+def test_no_interval_has_zero_width(results):
+    summary = pd.read_csv(results / "mixed/summary.csv")
+    for name in ("exact", "errors", "wrong_share", "behind_genie"):
+        assert not (summary[f"{name}_low"] == summary[f"{name}_high"]).any()
+    assert summary.query("estimator == 'grow'")["behind_genie_high"].notna().all()
 
 
 def test_a_row_gives_back_its_graph(results):
@@ -98,6 +107,12 @@ def test_a_grid_with_one_lambda_i_gets_a_row_for_each_cell(results):
     assert labels == ["step", "triangular"]
 
 
+def test_a_picture_without_its_edges_says_so(results):
+    for name, omitted in (("dense", True), ("grid", False)):
+        figure = sample(Results(results / name, read_experiment(results / name)))
+        assert ("too many to draw" in figure.axes[0].get_title()) == omitted
+
+
 def parse(keys):
     raw = {"study": "block_model", "n": "1e3"} | yaml.load(f"{{{keys}}}", yaml.BaseLoader)
     return parse_config({"experiments": {"mine": raw}})
@@ -131,6 +146,10 @@ def test_tables_and_distributions_reach_the_model_unchanged(text, weights):
         ("kernel: tabulated, intensity: 1, table: {distance: 1}", "did you mean 'distances'"),
         ("p: 1, q: 0, intensity: 1, weights: uniform", "weights must be none, or"),
         ("p: 1, q: 0, intensity: 1, weights: {distribution: uniform, low: 1}", "high is missing"),
+        ("p: 1, q: 0, intensity: 1, scale: [0.1, 0.5]", "without `kernel: exponential`"),
+        (f"p: 1, q: 0, intensity: 1, {TABLE}", "table has no effect without `kernel: tabulated`"),
+        (f"kernel: tabulated, intensity: 1, radius: 2, {TABLE}", "radius has no effect"),
+        ("p: 1, q: 0, intensity: 1, rows: [{kernel: exponential}, {scale: 2}]", "scale has no"),
         ("p: 1, q: 0, intensity: 1e6", "pairs in range, and the limit"),
         ("p: 1, q: 0, intensity: 100, figures: sample", "the figure sample draws"),
         ("p: 1, q: 0, lambda_i: 1, figures: phase", "a fixed intensity"),

@@ -13,13 +13,13 @@ from geodetect.core.rewiring import rewire
 from geodetect.core.streams import derive_key
 from geodetect.files.write import write_graph
 from geodetect.inference.geometry import ALLOWANCE, detect_geometry, induced_subgraph
-from geodetect.inference.scoring import confusion
 from geodetect.models.control import ControlModel
 from geodetect.models.planted import PlantedModel
 from geodetect.network.analysis import analyze
 from geodetect.network.verdict import Settings, _test_geometry
 from geodetect.plots.report import save_analysis
 from networks import REAL, needs_real_networks, save
+from scores import f1_score
 
 N, K = 8000, 600
 QUICK = {"rewirings": 79}
@@ -52,7 +52,7 @@ def test_each_kind_gets_its_verdict(model, verdict):
 
 def test_members_and_size(planted, analysis):
     assert analysis.p_value == 1 / 40
-    assert confusion(analysis.members, planted.community).f1 > 0.7
+    assert f1_score(analysis.members, planted.community) > 0.7
     assert analysis.community_size == pytest.approx(K, rel=0.15)
     linked = planted.graph.degrees() > 0
     without_isolated = analyze(planted.graph.edges(), **QUICK)

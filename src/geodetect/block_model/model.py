@@ -7,17 +7,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from geodetect.block_model import information as theory
+from geodetect.block_model.arguments import set_fields
 from geodetect.block_model.evidence import gather_evidence
-from geodetect.block_model.kernels import Kernel, check_kernel, store
+from geodetect.block_model.kernels import Kernel, check_kernel
+from geodetect.block_model.labels import Labels, check_labels
 from geodetect.block_model.observation import (
     Observation,
-    check_labels,
     check_positions,
     check_weights,
     ranked_by_slot,
 )
 from geodetect.block_model.pairs import build_grid, pair_batches, strips_per_axis, torus_scale
-from geodetect.block_model.sampler import Labels, poisson_count, sample_edges
+from geodetect.block_model.sampler import poisson_count, sample_edges
 from geodetect.block_model.spectral import spectral_labels
 from geodetect.block_model.weights import UNIT_WEIGHTS, Weights
 from geodetect.core.arrays import Floats
@@ -61,7 +62,7 @@ class KernelBlockModel:
     weights: Weights | None = None
 
     def __post_init__(self) -> None:
-        store(
+        set_fields(
             self,
             intensity=check_real("intensity", self.intensity, 0),
             n=check_integer("n", self.n, 2, MAX_VERTICES),
@@ -100,7 +101,7 @@ class KernelBlockModel:
 
     def threshold(self) -> theory.Threshold:
         """Whether exact recovery is possible as n grows, and which condition fails."""
-        lambda_s = self.intensity * self.informative_range() if self.d == 1 else None
+        lambda_s = self.intensity * self.informative_range() if theory.gaps_matter(self.d) else None
         return theory.Threshold(self.intensity * self.information(), lambda_s)
 
     def rough_pair_count(self) -> float:

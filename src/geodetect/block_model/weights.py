@@ -1,17 +1,22 @@
 """Distributions of the vertex weights, each given by its quantile function."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from geodetect.block_model.kernels import check_each, check_probability, evaluate, store
+from geodetect.block_model.arguments import check_each, check_probability, set_fields
+from geodetect.block_model.user_function import UserFunction
 from geodetect.core.arrays import Floats
 from geodetect.core.checks import InputError, check_real
 from geodetect.core.elementary import power
 from geodetect.core.jit import kernel
+
+LEAST_SHARE = 2.0**-53  # that the sampler can draw; 1 - LEAST_SHARE is the greatest
 
 
 class Weights(ABC):
@@ -20,6 +25,10 @@ class Weights(ABC):
     @abstractmethod
     def at(self, shares: Floats) -> Floats:
         """The quantiles at `shares`, which lie strictly between 0 and 1."""
+
+    @abstractmethod
+    def bounds(self) -> tuple[float, float]:
+        """The infimum and the supremum of the weights. A thin tail goes far beyond any draw."""
 
 
 def _check_weight(name: str, value: object) -> float:
@@ -43,7 +52,7 @@ class DiscreteWeights(Weights):
             raise InputError(f"probabilities has {len(shares)} entries for {len(values)} values")
         if abs(sum(shares) - 1) > 1e-9:
             raise InputError(f"probabilities must add up to 1, not {sum(shares):.10g}")
-        store(self, values=values, probabilities=shares)
+        set_fields(self, values=values, probabilities=shares)
 
     def atoms(self) -> tuple[Floats, Floats]:
         """The values that can occur, and their probabilities."""
@@ -53,6 +62,10 @@ class DiscreteWeights(Weights):
     def at(self, shares: Floats) -> Floats:
         values, masses = self.atoms()
         return values[np.searchsorted(np.cumsum(masses)[:-1], shares)]
+
+    def bounds(self) -> tuple[float, float]:
+        values = self.atoms()[0]
+        return values.min(), values.max()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,10 +77,13 @@ class UniformWeights(Weights):
 
     def __post_init__(self) -> None:
         low = _check_weight("low", self.low)
-        store(self, low=low, high=check_real("high", self.high, low, 1e30, closed="high"))
+        set_fields(self, low=low, high=check_real("high", self.high, low, 1e30, closed="high"))
 
     def at(self, shares: Floats) -> Floats:
         return self.low + (self.high - self.low) * shares
+
+    def bounds(self) -> tuple[float, float]:
+        return self.low, self.high
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,10 +97,13 @@ class ParetoWeights(Weights):
     def __post_init__(self) -> None:
         low = check_real("low", self.low, 1e-30, 1e30, closed="both")
         high = check_real("high", self.high, low, closed="high")
-        store(self, tau=check_real("tau", self.tau, 2), low=low, high=high)
+        set_fields(self, tau=check_real("tau", self.tau, 2), low=low, high=high)
 
     def at(self, shares: Floats) -> Floats:
         return _pareto_quantiles(shares, self.tau, self.low, self.high)
+
+    def bounds(self) -> tuple[float, float]:
+        return self.low, self.high
 
 
 @dataclass(frozen=True)
@@ -92,13 +111,13 @@ class ContinuousWeights(Weights):
     """Your own `quantile` function, such as the `ppf` of a scipy.stats distribution."""
 
     quantile: Callable[..., Any]
+    _quantile: UserFunction = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        if not callable(self.quantile):
-            raise InputError(f"quantile must be a function, not {self.quantile!r}")
+        set_fields(self, _quantile=UserFunction("quantile", self.quantile))
 
     def at(self, shares: Floats) -> Floats:
-        weights = evaluate(self.quantile, shares)
+        weights = self._quantile(shares)
         valid = np.isfinite(weights) & (weights >= 0)
         if not valid.all():
             row = np.argmin(valid)
@@ -107,6 +126,22 @@ class ContinuousWeights(Weights):
                 "number of at least 0"
             )
         return weights
+
+    def bounds(self) -> tuple[float, float]:
+        near = self.at(
+            np.array([LEAST_SHARE, 64 * LEAST_SHARE, 1 - 64 * LEAST_SHARE, 1 - LEAST_SHARE])
+        )
+        # Where the function is undefined at an end, one that has not levelled off goes all the way.
+        low = near[0] if math.isclose(near[0], near[1], rel_tol=1e-6) else 0.0
+        high = near[3] if math.isclose(near[2], near[3], rel_tol=1e-6) else math.inf
+        return self._at_end(0.0, low), self._at_end(1.0, high)
+
+    def _at_end(self, share: float, if_undefined: float) -> float:
+        with np.errstate(all="ignore"), suppress(ArithmeticError, ValueError):
+            weight = self._quantile(np.array([share])).item()
+            if weight >= 0:
+                return weight
+        return if_undefined
 
 
 UNIT_WEIGHTS = DiscreteWeights(values=[1.0])

@@ -4,7 +4,6 @@ import itertools
 import math
 from typing import Any
 
-from geodetect.block_model.information import Threshold
 from geodetect.block_model.model import BlockSample
 from geodetect.core.checks import InputError
 from geodetect.core.elementary import log
@@ -25,7 +24,7 @@ _FIGURES = {
 _MOST_VERTICES_DRAWN = 50_000
 _CURVE_STEPS = 40
 
-PARAMETERS, resolve = block.PARAMETERS, block.resolve
+PARAMETERS, ONLY_WITH, resolve = block.PARAMETERS, block.ONLY_WITH, block.resolve
 OPTIONS = {
     "replicates": fields.replicates(100),
     "estimators": Field(fields.one_or_more(fields.choice(ESTIMATORS)), ["genie", "grow"]),
@@ -80,7 +79,7 @@ def summarize(results: Results) -> dict[str, list[Record]]:
 def _theory(cell: Cell) -> Record:
     unit, intensity = block.unit_model(cell), block.model_of(cell)["intensity"]
     lambda_i, lambda_s = intensity * unit.information(), intensity * unit.informative_range()
-    verdict = Threshold(lambda_i, lambda_s if cell["d"] == 1 else None)
+    verdict = unit.threshold().scaled(intensity)
     numbers = {
         "information": unit.information(),
         "lambda_i": lambda_i,
@@ -105,8 +104,8 @@ def _records(cell: Cell, results: Results) -> list[Record]:
         record |= intervals.mean(errors).within(0).columns("errors")
         record |= intervals.ratio(errors, rows["vertices"]).within(0, 0.5).columns("wrong_share")
         if "genie" in names and name != "genie":
-            behind = (rows["errors_genie"].to_numpy() == 0).astype(float) - (errors == 0)
-            record |= intervals.mean(behind).columns("behind_genie")
+            behind = intervals.paired_difference(rows["errors_genie"] == 0, errors == 0)
+            record |= behind.columns("behind_genie")
         if name == "grow":
             missed = rows["grow_log_likelihood_ratio"] < 0
             record["less_likely_than_truth"] = float(missed.mean())

@@ -21,7 +21,7 @@ def tasks(cell: Cell, options: dict[str, Any]) -> list[Task]:
     if methods.compares(options):
         return comparison.tasks(cell, options)
     settings = {"largest_m": options["largest_m"]}
-    cost = planted.flagging_cost(cell, options["largest_m"])
+    cost = planted.flagging_cost(cell, options["largest_m"])._replace(rows=options["largest_m"])
     return [Task("order_statistics", planted.rule_of(cell), options["replicates"], cost, settings)]
 
 
@@ -47,7 +47,7 @@ def summarize(results: Results) -> dict[str, list[Record]]:
                     mean = mean._replace(low=math.nan, high=math.nan)
                 record |= mean.columns(name)
                 record[f"{name}_rms_error"] = math.sqrt(intervals.mean(errors * errors).value)
-            summary.append(record)
+            summary.append(record | {"warning": planted.tuning_warning(rows)})
     return {"summary": summary}
 
 

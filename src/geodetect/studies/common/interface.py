@@ -30,6 +30,7 @@ class Cost(NamedTuple):
     seconds: float  # for one replicate
     megabytes: float
     setup_seconds: float = 0.0  # once in each job that has some of the task's replicates
+    rows: int = 1  # that one replicate adds to the tables
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,10 @@ class Experiment:
 
 
 class Study(Protocol):
-    """The names that a module in geodetect.studies defines."""
+    """The names that a module in geodetect.studies defines.
+
+    It may add ONLY_WITH: for each parameter that some cell must use if given, the setting it needs.
+    """
 
     PARAMETERS: Mapping[str, Field]  # each takes a list, and the grid is their product
     OPTIONS: Mapping[str, Field]  # one value for the experiment

@@ -5,7 +5,8 @@ import numpy as np
 from geodetect.core.arrays import Floats, Mask
 from geodetect.inference.scoring import as_columns, confusion
 from geodetect.studies.measures.estimators import estimator
-from geodetect.studies.measures.replicate import Parameters, Replicate, Rows, planted_samples
+from geodetect.studies.measures.planted_graphs import planted_samples
+from geodetect.studies.measures.replicate import Parameters, Replicate, Rows
 from geodetect.studies.measures.shuffling import shuffled
 
 _BINS = 10
@@ -28,8 +29,13 @@ def prepare(parameters: Parameters, seed: int) -> Replicate:
                 "size_low": answer.interval[0],
                 "size_high": answer.interval[1],
                 "converged": int(answer.converged),
+                "C_untuned": int(answer.size_untuned),
             },
-            "by_weight": {"min_weight": min_weights, **as_columns(counts)},
+            "by_weight": {
+                "min_weight": min_weights,
+                **as_columns(counts),
+                "C_untuned": [int(answer.members_untuned(least)) for least in min_weights],
+            },
         }
         if answer.probability is not None:
             rows["by_probability"] = _binned(answer.probability, sample.community)
