@@ -153,8 +153,8 @@ def _null_values(
     threads = min(threads_for(_SWAP_COST * graph.m), _MOST_THREADS)
     for first in count(1, threads):
         settings.progress(f"{step}: rewiring {first} of at most {settings.rewirings}")
-        batch = islice(branches, threads)
-        yield from list(parallel_map(lambda draw: statistic(draw()), batch, threads))
+        batch = list(islice(branches, threads))
+        yield from parallel_map(lambda draw: statistic(draw()), batch, threads)
 
 
 def _core(graph: Graph, search: Identification) -> Mask:
