@@ -23,7 +23,7 @@ from geodetect.block_model.spectral import spectral_labels
 from geodetect.block_model.weights import UNIT_WEIGHTS, Weights
 from geodetect.core.arrays import Floats
 from geodetect.core.checks import InputError, check_choice, check_integer, check_memory, check_real
-from geodetect.core.graph import MAX_VERTICES, Graph
+from geodetect.core.graph import MAX_VERTICES, Graph, check_graph
 from geodetect.core.rows import MAX_EDGES
 from geodetect.core.streams import derive_key, resolve_seed
 from geodetect.core.torus import uniform_positions
@@ -150,7 +150,7 @@ class KernelBlockModel:
         """
         if check_choice("method", method, METHODS) == "spectral":
             inside, outside = self._mean_probabilities
-            return spectral_labels(_check_graph(graph), assortative=inside >= outside)
+            return spectral_labels(check_graph(graph), assortative=inside >= outside)
         seen = self.observe(graph, positions, weights)
         return seen.grow() if method == "grow" else seen.two_phase(self.informative_range())
 
@@ -169,7 +169,7 @@ class KernelBlockModel:
         self, graph: Graph, positions: ArrayLike, weights: ArrayLike | None = None
     ) -> Observation:
         """Weigh the pairs of a graph once, to run several estimators on it."""
-        count = _check_graph(graph).n
+        count = check_graph(graph).n
         self._check_size(count)
         check_memory("recovery", self._pairs_among(count) * BYTES_PER_PAIR + 8 * graph.m, _SMALLER)
         if weights is None and self.weights is not None and self.kernel.uses_weights:
@@ -226,11 +226,3 @@ def count_errors(estimate: ArrayLike, labels: ArrayLike) -> int:
     truth = check_labels("labels", labels, np.size(labels))
     wrong = int(np.count_nonzero(check_labels("estimate", estimate, truth.size) != truth))
     return min(wrong, truth.size - wrong)
-
-
-def _check_graph(graph: object) -> Graph:
-    if not isinstance(graph, Graph):
-        raise InputError(
-            f"graph must be a Graph (see Graph.from_edges), not {type(graph).__name__}"
-        )
-    return graph

@@ -21,6 +21,7 @@ from geodetect.core.arrays import Floats, Indices
 from geodetect.core.checks import InputError
 from geodetect.core.graph import Graph
 from geodetect.core.jit import kernel
+from geodetect.core.rows import write_arc
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -106,5 +107,4 @@ def ranked_by_slot(graph: Graph, order: Indices) -> Graph:
 @kernel
 def _renumber(tails: Indices, heads: Indices, slots: Indices, arcs: Indices) -> None:
     for arc in range(tails.size):
-        one, other = slots[tails[arc]], slots[heads[arc]]
-        arcs[arc, 0], arcs[arc, 1] = max(one, other), min(one, other)
+        write_arc(arcs, arc, slots[tails[arc]], slots[heads[arc]])

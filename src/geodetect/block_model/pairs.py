@@ -16,7 +16,7 @@ from geodetect.core.elementary import log, power
 from geodetect.core.jit import inline, kernel
 from geodetect.core.torus import cell_of, cell_runs, gap, sort_by_cell, strips_near, window
 
-_BATCH = 1 << 14
+_BATCH = 1 << 15
 _CELLS_PER_REACH = 16  # along a strip; finer cells trim the runs of candidates
 
 

@@ -9,6 +9,7 @@ from geodetect.block_model.pairs import Batch
 from geodetect.core.arrays import Indices
 from geodetect.core.graph import Graph
 from geodetect.core.jit import kernel
+from geodetect.core.rows import Band
 from geodetect.core.streams import exponential, uniform
 
 
@@ -28,7 +29,7 @@ def sample_edges(batches: Iterable[Batch], labels: Labels, key: int) -> Graph:
     for batch in batches:
         pieces.append(_toss_coins(tuple(batch), labels, key, drawn))
         drawn += batch.others.size
-    return Graph.from_arcs(pieces, labels.size)
+    return Graph.from_arcs([], labels.size, [Band(0, pieces)])  # in order already
 
 
 @kernel

@@ -29,7 +29,7 @@ def extreme_eigenvector(graph: Graph, sign: float) -> Floats:
     """The top eigenvector of `sign` times the matrix, apart from the trivial one."""
     if graph.m == 0:
         return np.zeros(graph.n)
-    roots = np.sqrt(graph.by_rank(graph.degrees()))
+    roots = np.sqrt(graph.ranked_degrees())
     matrix = (graph.offsets, graph.heads, roots, sign)
     start = np.empty(graph.n)
     fill_uniform(start, 0, 0)

@@ -4,6 +4,7 @@ import difflib
 import math
 import os
 from collections.abc import Iterable
+from functools import cache
 from numbers import Integral, Real
 
 
@@ -13,6 +14,8 @@ class InputError(ValueError):
 
 def check_integer(name: str, value: object, low: int, high: float = math.inf) -> int:
     """Return `value` as an int in [low, high]. A whole float, such as 1e6, counts."""
+    if type(value) is int and low <= value <= high:  # the usual case, on every small replicate
+        return value
     whole = isinstance(value, (int, Integral)) or (
         isinstance(value, Real) and float(value).is_integer()
     )
@@ -68,6 +71,7 @@ def suggestion(typed: object, choices: Iterable[str]) -> str:
     return f" (did you mean {near[0]!r}?)" if near else ""
 
 
+@cache
 def installed_bytes() -> int:
     """This machine's memory."""
     return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")

@@ -4,6 +4,7 @@ Edges pass messages. Non-edges act as a mean field, which depends on a vertex's 
 All vertices move at once, so their numbering affects nothing but rounding.
 """
 
+import itertools
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
@@ -83,7 +84,7 @@ def over_blocks(work: Callable[[int, int], object], graph: ClassedGraph) -> None
     if threads == 1:
         work(0, count)
     else:
-        parallel_map(lambda span: work(*span), spans(count, min(count, 8 * threads)), threads)
+        parallel_map(lambda span: work(*span), spans(count, min(count, 4 * threads)), threads)
 
 
 def pass_messages(
@@ -95,8 +96,23 @@ def pass_messages(
     over_blocks(partial(_send, graph, couplings, damping, beliefs, sums), graph)
     _tally_edges(graph, sums, tallies.edges)
     # One thread delivers to a whole class, so the order of each vertex's messages is fixed.
-    heads_in = spans(classes, 1 if threads == 1 else classes)
-    parallel_map(lambda span: _deliver_to_heads(graph, beliefs, *span), heads_in, threads)
+    parallel_map(
+        lambda span: _deliver_to_heads(graph, beliefs, *span), _class_spans(graph, threads), threads
+    )
+
+
+def _class_spans(graph: ClassedGraph, threads: int) -> list[tuple[int, int]]:
+    """Spans of classes with about equally many heads each.
+
+    Neighbours stay together: the hubs' classes are so small that they share lines of the cache.
+    """
+    if threads == 1:
+        return [(0, graph.typical.size)]
+    heads = graph.between.sum(axis=1)
+    middles = (np.cumsum(heads) - heads / 2) * (threads / graph.heads.size)
+    return list(
+        itertools.pairwise([*np.searchsorted(middles, range(threads)).tolist(), heads.size])
+    )
 
 
 @inline

@@ -76,13 +76,22 @@ def _sample(
     scale, factors, largest_factor = law
     skips, coins = np.empty(_BATCH), np.empty(_BATCH)
     tails, heads = np.empty(_BATCH, np.uint32), np.empty(_BATCH, np.uint32)
+    heaviest, ceilings, stretches = (
+        np.empty(starts.size),
+        np.empty(starts.size),
+        np.empty(starts.size),
+    )
     count = 0
     for layer in range(starts.size - 1):
+        heaviest[layer] = weights[starts[layer]]
         for top in range(starts[layer], starts[layer + 1], _STRIPE_ROWS):
             if not rows[0] <= top < rows[1]:
                 continue
             bottom = min(top + _STRIPE_ROWS, starts[layer + 1])
             stream, drawn = substream(key, top), 0
+            for other in range(layer + 1):  # ahead of time, so that this loop vectorises
+                ceilings[other] = largest_factor * min(scale * weights[top] * heaviest[other], 1.0)
+                stretches[other] = skip_scale(ceilings[other])
             other, trial = 0, -1
             while other <= layer:
                 fill_exponential(skips, stream, drawn)
@@ -92,8 +101,7 @@ def _sample(
                 while used < _BATCH and other <= layer:
                     left = starts[other]
                     width = min(starts[other + 1], bottom) - left
-                    ceiling = largest_factor * min(scale * weights[top] * weights[left], 1.0)
-                    stretch, per_width = skip_scale(ceiling), 1.0 / width
+                    ceiling, stretch, per_width = ceilings[other], stretches[other], 1.0 / width
                     while used < _BATCH:
                         trial = next_success(trial, skips[np.uint64(used)], stretch)
                         coins[proposed] = coins[np.uint64(used)] * ceiling

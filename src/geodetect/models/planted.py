@@ -63,8 +63,7 @@ class PlantedModel:
             "correction": check_choice("correction", self.correction, CORRECTIONS),
             "scaling": check_choice("scaling", self.scaling, SCALINGS),
         }
-        for name, value in checked.items():
-            object.__setattr__(self, name, value)
+        vars(self).update(checked)  # the class is frozen
         if self._edges > MAX_EDGES / 2:
             raise InputError(
                 f"these parameters give about {self._edges:.1e} edges, and the limit "

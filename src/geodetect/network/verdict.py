@@ -97,7 +97,8 @@ def _test_structure(
         return evidence(null), weighted_triangles(null, weights).total
 
     def draws() -> Iterator[float]:
-        for value, total in _null_values(graph, both, "testing for structure", settings):
+        seeds = _seeds(settings, "testing for structure")
+        for value, total in _null_values(graph, both, "testing for structure", settings, seeds):
             totals.append(total)
             yield value
 
@@ -116,7 +117,9 @@ def _test_remainder(
     def total(graph: Graph, weights: Floats = after) -> float:
         return weighted_triangles(graph, weights).total
 
-    draws = _null_values(rest, total, "testing the rest", settings)
+    draws = _null_values(
+        rest, total, "testing the rest", settings, _seeds(settings, "testing the rest")
+    )
     test = sequential_test(total(rest), draws, most=settings.rewirings, level=settings.level / 2)
     taken = total(graph, before) - total(rest, before[outside])
     excess = test.observed - test.summary()["null_mean"]
@@ -136,19 +139,19 @@ def _test_geometry(community: Graph, settings: Settings) -> MonteCarloTest:
     )
 
 
+def _seeds(settings: Settings, purpose: str) -> Iterator[int]:
+    return (derive_key(settings.seed, f"{purpose} {index}") for index in count())
+
+
 def _null_values(
     graph: Graph,
     statistic: Callable[[Graph], Value],
     step: str,
     settings: Settings,
-    seeds: Iterator[int] | None = None,
+    seeds: Iterator[int],
     groups: Integers | None = None,
 ) -> Iterator[Value]:
-    """A statistic of endless rewirings, the same on any number of threads.
-
-    Without `seeds`, the words of `step` choose them.
-    """
-    seeds = seeds or (derive_key(settings.seed, f"{step} {index}") for index in count())
+    """A statistic of endless rewirings, the same on any number of threads."""
     branches = fork(graph, seeds, swaps_per_edge=settings.swaps_per_edge, groups=groups)
     threads = min(threads_for(_SWAP_COST * graph.m), _MOST_THREADS)
     for first in count(1, threads):
