@@ -182,10 +182,10 @@ def test_a_seed_gives_the_same_bits_on_every_machine():
 
 def test_a_sampler_that_runs_out_of_room_is_run_again():
     def write(piece, arcs):
-        arcs[:50] = piece
+        arcs[:50] = piece[0]
         return 50
 
-    pieces = collect_arcs(write, expected=[1, 60, 22], threads=2)
+    pieces = collect_arcs(write, [(0, 1), (1, 2), (2, 3)], expected=[1, 60, 22], threads=2)
     assert [arcs.tolist() for arcs in pieces] == [[[piece, piece]] * 50 for piece in range(3)]
 
 

@@ -15,6 +15,7 @@ from geodetect.core.checks import check_integer
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Span = tuple[int, int]  # start and stop
 
 _VARIABLES = ("GEODETECT_THREADS", "NUMBA_NUM_THREADS", "OMP_NUM_THREADS")
 _LEAST_SHARE = 100_000  # of vertices or edges; below it, starting a thread does not pay
@@ -104,6 +105,6 @@ def over_spans(function: Callable[[int, int], Result], size: int) -> list[Result
     return parallel_map(lambda span: function(*span), spans(size, threads), threads)
 
 
-def spans(size: int, parts: int) -> list[tuple[int, int]]:
+def spans(size: int, parts: int) -> list[Span]:
     """Cut 0:size into equal parts."""
     return [(size * part // parts, size * (part + 1) // parts) for part in range(parts)]

@@ -42,7 +42,8 @@ def sum_triangles(graph: Graph, weights: Floats) -> tuple[int, float, Floats]:
         count, total = count + sums[0], total + sums[1]
         _add_at(local, *sums[2:])
 
-    pipeline(sum_chunk, add_chunk, chunks, threads)
+    # Each thread has its own marks. Together they take at most 8 bytes a vertex and 8 an edge.
+    pipeline(sum_chunk, add_chunk, chunks, min(threads, 2 + 2 * graph.m // (graph.n or 1)))
     return count, total, local
 
 

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from geodetect.core.arrays import Floats, Mask
-from geodetect.core.elementary import log
+from geodetect.core.elementary import log, total
 from geodetect.core.graph import Graph
 from geodetect.core.jit import kernel
 from geodetect.inference.evidence import LEARNING_COST, Search
@@ -115,10 +115,5 @@ def _logarithms(values: Floats) -> Floats:
 def best_f1_set(probability: Floats) -> Mask:
     """The vertices whose choice maximises the expected F1. Their cut is half of that F1."""
     likely = np.sort(probability[probability > _LOWEST_CUT])[::-1]
-    halves = np.cumsum(likely) / (np.arange(1, likely.size + 1) + _total(probability))
+    halves = np.cumsum(likely) / (np.arange(1, likely.size + 1) + total(probability))
     return probability > halves.max(initial=_LOWEST_CUT)
-
-
-@kernel
-def _total(values: Floats) -> float:
-    return values.sum()

@@ -15,7 +15,7 @@ from geodetect.core.arrays import Floats
 from geodetect.core.elementary import exp, log
 from geodetect.core.jit import inline, kernel
 from geodetect.core.prefetch import prefetch, prefetch_later
-from geodetect.core.threads import parallel_map, spans, threads_for
+from geodetect.core.threads import over_spans, parallel_map, spans, threads_for
 from geodetect.inference.classes import ClassedGraph
 
 CHUNK = 128  # edges or vertices that pass through each loop before the next loop starts
@@ -43,7 +43,9 @@ class Tallies(NamedTuple):
 
 def start_beliefs(graph: ClassedGraph, odds: Floats) -> Beliefs:
     n, m = graph.weights.size, graph.tails.size
-    return Beliefs(odds, np.ones(n), np.zeros(n), np.ones(m), np.ones(m))
+    ones = np.empty(n + 2 * m)
+    over_spans(lambda start, stop: ones[start:stop].fill(1.0), ones.size)
+    return Beliefs(odds, ones[:n], np.zeros(n), ones[n : n + m], ones[n + m :])
 
 
 def empty_tallies(graph: ClassedGraph) -> Tallies:

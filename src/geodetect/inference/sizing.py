@@ -8,7 +8,7 @@ the posterior says. Both effects grow with the community's own clustering, which
 import math
 from typing import NamedTuple
 
-from geodetect.core.elementary import exp
+from geodetect.core.elementary import exp, total
 from geodetect.core.jit import kernel
 from geodetect.inference.classes import ClassedGraph, closing_share, over_triples
 from geodetect.inference.evidence import Search
@@ -74,8 +74,8 @@ def _sure_share(graph: ClassedGraph) -> float:
 def missed_share(search: Search, fit: Fit) -> float:
     """The share of the excess of W that lies outside the fit, or 0 if that could be chance."""
     shares = search.shares() * (1 - fit.probabilities(search.corners)) / 3
-    outside = math.fsum(shares)
-    few = outside * outside <= _FEWEST_CORNERS * math.fsum(shares * shares)
+    outside = total(shares)
+    few = outside * outside <= _FEWEST_CORNERS * total(shares * shares)
     if few or search.triangle_evidence(outside) < _BEYOND_CHANCE:
         return 0.0
     return (outside - search.null_mean) / search.excess
@@ -90,7 +90,7 @@ def _closure(search: Search, fit: Fit) -> float:
     sums = search.shares() * graph.weights[search.corners]
     closing = fit.tallies.mass[1] * fit.boosts[1] * fit.boosts[1] * closing_share(graph)
     expected = over_triples(fit.rates[2], closing * graph.typical, closing) / 2
-    closure = max(math.fsum(sums * fit.probabilities(search.corners)) - expected, 0.0) / fit.size
+    closure = max(total(sums * fit.probabilities(search.corners)) - expected, 0.0) / fit.size
     if graph.from_degrees:
         return closure * _CLOSURE_FROM_DEGREES
     edges = fit.tallies.edges

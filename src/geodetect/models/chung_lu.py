@@ -5,6 +5,7 @@ success at the largest of them, and keeps each success with the ratio of true to
 """
 
 import itertools
+from functools import partial
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from geodetect.core.streams import (
     skip_scale,
     substream,
 )
-from geodetect.core.threads import threads_for
+from geodetect.core.threads import Span, threads_for
 from geodetect.models.layers import collect_arcs, pair_bounds, weight_layers
 
 _LAYER_RATIO = 1.15
@@ -38,28 +39,21 @@ def sample_chung_lu(
     """
     starts, bound = weight_layers(weights, _LAYER_RATIO, scale)
     law = (scale, np.array(factors), max(factors))
-    cuts, bounds = [0, weights.size], [bound]
-    if bound > _ARCS_PER_BAND:
-        cuts, bounds = _cut_into_bands(weights, starts, scale)
-
-    def write(band: int, arcs: Indices) -> int:
-        return int(
-            _sample(weights, community, starts, law, key, (cuts[band], cuts[band + 1]), arcs)
-        )
-
-    pieces = collect_arcs(write, [each * law[2] for each in bounds], threads_for(bound))
-    return [Band(top, [arcs]) for top, arcs in zip(cuts, pieces, strict=False)]
+    write = partial(_sample, weights, community, starts, law, key)
+    if bound <= _ARCS_PER_BAND:
+        return [Band(0, collect_arcs(write, [(0, weights.size)], [bound * max(factors)], 1))]
+    rows, bounds = _cut_into_bands(weights, starts, scale)
+    pieces = collect_arcs(write, rows, (bounds * max(factors)).tolist(), threads_for(bound))
+    return [Band(top, [arcs]) for (top, _), arcs in zip(rows, pieces, strict=True)]
 
 
-def _cut_into_bands(
-    weights: Floats, starts: Integers, scale: float
-) -> tuple[list[int], list[float]]:
-    """The first rows of bands of about equal work, with n appended, and bounds on their arcs."""
+def _cut_into_bands(weights: Floats, starts: Integers, scale: float) -> tuple[list[Span], Floats]:
+    """The rows of bands of about equal work, cut between stripes, and bounds on their arcs."""
     tops = np.concatenate([np.arange(*layer, _STRIPE_ROWS) for layer in itertools.pairwise(starts)])
     by_layer = np.r_[0, np.cumsum(pair_bounds(weights, starts, scale).sum(axis=1))]
     firsts = np.unique(np.interp(tops, starts, by_layer) // _ARCS_PER_BAND, return_index=True)[1]
     cuts = np.r_[tops[firsts], weights.size]
-    return cuts.tolist(), np.diff(np.interp(cuts, starts, by_layer)).tolist()
+    return list(itertools.pairwise(cuts.tolist())), np.diff(np.interp(cuts, starts, by_layer))
 
 
 @kernel
@@ -69,7 +63,7 @@ def _sample(
     starts: Integers,
     law: tuple[float, Floats, float],
     key: int,
-    rows: tuple[int, int],
+    rows: Span,
     arcs: Indices,
 ) -> int:
     """Sample the stripes that start within `rows`. Each has a stream of its own."""

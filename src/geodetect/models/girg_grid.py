@@ -1,7 +1,7 @@
 """The spatial index of the geometric sampler: one grid for each layer of weights."""
 
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,6 +26,7 @@ LAYER = np.dtype(
         ("first_cell", np.int64),
     ]
 )
+Layer = Any  # a record of LAYER
 
 
 class Grid(NamedTuple):

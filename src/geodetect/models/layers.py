@@ -10,7 +10,7 @@ from geodetect.core.arrays import Floats, Indices, Integers
 from geodetect.core.checks import check_integer
 from geodetect.core.jit import kernel
 from geodetect.core.rows import MAX_EDGES
-from geodetect.core.threads import parallel_map
+from geodetect.core.threads import Span, parallel_map
 
 
 @kernel
@@ -49,7 +49,10 @@ def pair_bounds(weights: Floats, starts: Integers, scale: float) -> Floats:
 
 
 def collect_arcs(
-    write: Callable[[int, Indices], int], expected: Sequence[float], threads: int
+    write: Callable[[Span, Indices], int],
+    pieces: Sequence[Span],
+    expected: Sequence[float],
+    threads: int,
 ) -> list[Indices]:
     """Sample some pieces. `write(piece, arcs)` returns its number of arcs, even if not all fitted.
 
@@ -61,7 +64,7 @@ def collect_arcs(
 
     def sample(piece: int) -> Indices:
         arcs = shared[firsts[piece] : firsts[piece + 1]]
-        while (count := write(piece, arcs)) >= len(arcs):
+        while (count := write(pieces[piece], arcs)) >= len(arcs):
             check_integer("the number of edges", count, 0, MAX_EDGES)
             arcs = np.empty((count + 1, 2), np.uint32)
         return arcs[:count]
