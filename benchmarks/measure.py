@@ -1,5 +1,6 @@
 """Timing, and the row that a benchmark reports."""
 
+import math
 import os
 import statistics
 import subprocess
@@ -12,12 +13,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 ROOT = Path(__file__).parents[1]
+GEODETECT = (sys.executable, "-m", "geodetect")
 NETWORKS = ROOT.parent / "shared" / "networks"  # real networks are timed if they are here
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """With `at_least`, the ratio is reference / ours. With `at_most`, it is ours / reference."""
+    """With `at_least`, the ratio is reference / ours. With `at_most`, it is ours / reference.
+
+    A row without a target has neither, or `at_most=math.inf`.
+    """
 
     case: str
     ours: float
@@ -30,14 +35,16 @@ class Comparison:
     def row(self) -> str:
         if self.at_most is not None:
             ratio = self.ours / self.reference
-            words, target, met = "as much", f"≤ {self.at_most:g}", ratio <= self.at_most
+            words, met = "as much", ratio <= self.at_most
+            target = f"≤ {self.at_most:g}" if self.at_most < math.inf else ""
         else:
             ratio = self.reference / self.ours
             words, met = "better", ratio >= (self.at_least or 1)
             target = f"≥ {self.at_least:g}" if self.at_least else ""
         reference = f"{self.reference_name}: {_amount(self.reference, self.unit)}"
         cells = (self.case, _amount(self.ours, self.unit), reference, f"{ratio:.2f}x {words}")
-        return f"| {' | '.join(cells)} | {target} | {'yes' if met else '**no**'} |"
+        verdict = "**no**" if not met else "yes" if target else ""
+        return f"| {' | '.join(cells)} | {target} | {verdict} |"
 
 
 def _amount(value: float, unit: str) -> str:
@@ -50,23 +57,24 @@ def _amount(value: float, unit: str) -> str:
 def seconds(
     *calls: Callable[[int], object],
     budget: float = 1.0,
+    rounds: int = 3,
     clock: Callable[[], float] = time.process_time,
 ) -> list[float]:
-    """Seconds per call: the median of three rounds, in which the calls take turns.
+    """Seconds per call: the median of some rounds, in which the calls take turns.
 
     Each call gets a seed, and one untimed call to load or compile.
     """
     for call in calls:
         call(0)
-    rounds: list[list[float]] = [[] for _ in calls]
-    for _ in range(3):
-        for call, times in zip(calls, rounds, strict=True):
+    timings: list[list[float]] = [[] for _ in calls]
+    for _ in range(rounds):
+        for call, times in zip(calls, timings, strict=True):
             began, done = clock(), 0
-            while done == 0 or clock() - began < budget / 3:
+            while done == 0 or clock() - began < budget / rounds:
                 done += 1
                 call(done)
             times.append((clock() - began) / done)
-    return [statistics.median(times) for times in rounds]
+    return [statistics.median(times) for times in timings]
 
 
 class Usage(NamedTuple):

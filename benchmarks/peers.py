@@ -13,20 +13,20 @@ networkit.setNumberOfThreads(1)
 _RESOLUTION = 1e4
 
 
-def _chung_lu_input(n: int, tau: float, seed: int) -> tuple[Floats, list[float]]:
+def _chung_lu_input(n: int, tau: float, w0: float, seed: int) -> tuple[Floats, list[float]]:
     """Pareto weights, and what makes a library join pairs with probability w w' / (μn).
 
     Both libraries floor weights to integers and divide by their sum. So the weights are scaled
     up, and one more vertex, dropped afterwards, sets the sum.
     """
-    weights = np.random.default_rng(seed).pareto(tau - 1, n) + 1
+    weights = w0 * (np.random.default_rng(seed).pareto(tau - 1, n) + 1)
     scaled = np.round(_RESOLUTION * weights)
-    total = _RESOLUTION**2 * n * (tau - 1) / (tau - 2)
+    total = _RESOLUTION**2 * n * w0 * (tau - 1) / (tau - 2)
     return weights, [*scaled.tolist(), round(total - scaled.sum())]
 
 
-def igraph_replicate(n: int, tau: float, seed: int) -> float:
-    weights, degrees = _chung_lu_input(n, tau, seed)
+def igraph_replicate(n: int, tau: float, w0: float, seed: int) -> float:
+    weights, degrees = _chung_lu_input(n, tau, w0, seed)
     with warnings.catch_warnings(action="ignore"):  # about probabilities that it caps at 1
         graph = igraph.Graph.Chung_Lu(degrees, loops=False)
     graph.delete_vertices(n)
@@ -34,8 +34,8 @@ def igraph_replicate(n: int, tau: float, seed: int) -> float:
     return float((1 / weights[triangles].prod(axis=1)).sum())
 
 
-def networkit_replicate(n: int, tau: float, seed: int) -> float:
-    weights, degrees = _chung_lu_input(n, tau, seed)
+def networkit_replicate(n: int, tau: float, w0: float, seed: int) -> float:
+    weights, degrees = _chung_lu_input(n, tau, w0, seed)
     graph = networkit.generators.ChungLuGenerator(list(map(int, degrees))).generate()
     # It numbers vertices by falling weight, so the extra one is 0 and edges come oriented.
     graph.removeNode(0)

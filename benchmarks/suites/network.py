@@ -13,10 +13,9 @@ from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
-from benchmarks.measure import NETWORKS, Comparison, usage
+from benchmarks.measure import GEODETECT, NETWORKS, Comparison, usage
 
 PYTHON = (sys.executable, "-c")
-GEODETECT = (sys.executable, "-m", "geodetect")
 ENRON = NETWORKS / "email-Enron.txt.gz"
 EDGES = 10**7
 

@@ -1,4 +1,4 @@
-"""Large graphs. Threads are compared in wall time, all else in CPU time."""
+"""Large graphs. Threads are compared in wall time, as the median of nine turns; the rest in CPU."""
 
 import sys
 import time
@@ -23,7 +23,7 @@ def two_threads(case: str, call: Callable[[], object]) -> Comparison:
     def on(threads: int) -> Callable[[int], object]:
         return lambda _: (gd.set_threads(threads), call())
 
-    one, two = seconds(on(1), on(2), clock=time.perf_counter)
+    one, two = seconds(on(1), on(2), budget=3, rounds=9, clock=time.perf_counter)
     gd.set_threads(None)
     return Comparison(f"two threads: {case}", two, "one thread", one, at_least=1.7)
 
@@ -41,6 +41,7 @@ def run() -> Iterator[Comparison]:
     sample = gd.PlantedModel(n=4 * 10**6, k=40_000).sample(1)
     yield two_threads("`identify`, n = 4·10⁶", lambda: gd.identify(sample.graph, sample.weights))
     yield from _threads("k = n = 10⁶, degree 20", geometric_model(10**6, 20))
+    yield from _threads("n = 10⁶, τ = 2.1, degree 35", gd.PlantedModel(n=10**6, tau=2.1, w0=7))
     runs = {
         n: usage([sys.executable, "-c", _ONE_REPLICATE.format(n=n, k=n // 100)])
         for n in (10**6, 10**7, 10**8)

@@ -1,18 +1,15 @@
 import os
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import pytest
 
 import geodetect as gd
-from geodetect.core.threads import threads_for
+from geodetect.core.threads import pipeline, threads_for
 
-
-@pytest.fixture(autouse=True)
-def default_threads_afterwards():
-    yield
-    gd.set_threads(None)
+pytestmark = pytest.mark.usefixtures("default_threads_afterwards")
 
 
 @pytest.mark.parametrize(
@@ -21,8 +18,10 @@ def default_threads_afterwards():
         gd.PlantedModel(n=400_000, k=5000),
         gd.PlantedModel(n=50_000, tau=2.05, w0=5),
         gd.PlantedModel(n=200_000, k=150_000, gamma=2),
+        gd.PlantedModel(n=200_000, k=200_000, d=3),
+        gd.ControlModel(n=200_000, k=200_000),
     ],
-    ids=["planted", "hubs", "large community"],
+    ids=["planted", "hubs", "large community", "no outside", "control"],
 )
 def test_the_bytes_do_not_depend_on_the_threads(model):
     def everything(threads):
@@ -55,6 +54,32 @@ def test_propagation_does_not_depend_on_the_threads():
         return found.probability.tobytes()
 
     assert probabilities(1) == probabilities(2) == probabilities(3)
+
+
+def test_results_are_consumed_in_order_though_they_finish_out_of_it():
+    third_started, consumed = threading.Event(), []
+
+    def produce(item):
+        if item == 2:
+            third_started.set()
+        assert item != 0 or third_started.wait(60)
+        return item
+
+    pipeline(produce, consumed.append, range(50), 2)
+    assert consumed == list(range(50))
+
+
+@pytest.mark.parametrize("in_caller", [False, True])
+def test_an_error_on_any_thread_reaches_the_caller(in_caller):
+    caller, both_working = threading.current_thread(), threading.Barrier(2)
+
+    def produce(_):
+        both_working.wait(60)
+        if (threading.current_thread() is caller) == in_caller:
+            raise MemoryError
+
+    with pytest.raises(MemoryError):
+        pipeline(produce, lambda _: None, range(2), 2)
 
 
 def test_the_default_follows_the_environment():

@@ -49,6 +49,35 @@ def test_on_a_tree_the_beliefs_and_the_free_energy_are_exact():
     assert free_energy == pytest.approx(math.log(likelihood.sum()))
 
 
+@pytest.mark.parametrize("lightest", [2**15, 40_000], ids=["ends with a block", "ends inside one"])
+def test_a_sweep_over_many_blocks_equals_one_over_all_edges(lightest):
+    n, random = 90_000, np.random.default_rng(2)
+    weights = random.permutation(np.r_[np.ones(lightest), 2 + random.pareto(2, n - lightest)])
+    graph = gd.Graph.from_edges(random.integers(0, n, (250_000, 2)), n=n)
+    classed = classify(graph, graph.by_rank(weights), from_degrees=False)
+    classes, places = classed.typical.size, graph.by_vertex(classed.places)
+    assert classed.blocks.labels.size > classes + 3
+    couplings = random.uniform(0.2, 3, (3, classes, classes))
+    couplings += couplings.transpose(0, 2, 1)
+    priors, odds = random.normal(size=classes), random.exponential(size=n)
+    beliefs = propagation.start_beliefs(classed, odds.copy())
+    tallies = propagation.empty_tallies(classed)
+    propagation.pass_messages(classed, couplings, 0.0, beliefs, tallies)
+    propagation.update_odds(classed, priors, np.zeros(classes), beliefs, tallies)
+
+    of = np.repeat(np.arange(classes), np.diff(classed.starts))
+    ends = np.sort(places[graph.edges()], axis=1).T
+    (none, one, two), (light, heavy) = couplings[:, *of[ends]], odds[ends]
+    messages = (one + two * odds[ends]) / (none + one * odds[ends])
+    expected = np.exp(priors[of] + np.bincount(ends[::-1].ravel(), np.log(messages).ravel(), n))
+    np.testing.assert_allclose(beliefs.odds, expected, rtol=1e-10)
+    np.testing.assert_allclose(tallies.members, np.bincount(of, expected / (1 + expected)))
+    joint = np.array([none, one * (light + heavy), two * light * heavy])
+    for seen, shares in zip(tallies.edges, joint / joint.sum(0), strict=True):
+        by_classes = np.bincount(of[ends[1]] * classes + of[ends[0]], shares, classes * classes)
+        np.testing.assert_allclose(seen.ravel(), by_classes, atol=1e-7)
+
+
 def test_a_hub_keeps_evidence_that_no_float_could_hold():
     graph = gd.Graph.from_edges([(0, leaf) for leaf in range(1, 5001)])
     classed = classify(graph, graph.by_rank(graph.degrees() * 1.0), from_degrees=True)

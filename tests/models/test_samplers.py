@@ -180,6 +180,19 @@ def test_a_seed_gives_the_same_bits_on_every_machine():
     assert hashlib.sha256(content).hexdigest()[:16] == "115eeba80c5669d1"
 
 
+@pytest.mark.parametrize(
+    ("model", "digest"),
+    [
+        (gd.PlantedModel(n=400_000, k=5000), "2380a60d8cbe683e"),
+        (gd.PlantedModel(n=200_000, k=200_000, d=3, gamma=2), "72bead21757884ed"),
+    ],
+)
+def test_a_seed_gives_the_same_bits_for_a_graph_of_many_bands(model, digest):
+    sample = model.sample(seed=1)
+    content = sample.graph.edges().tobytes() + sample.weights.tobytes()
+    assert hashlib.sha256(content).hexdigest()[:16] == digest
+
+
 def test_a_sampler_that_runs_out_of_room_is_run_again():
     def write(piece, arcs):
         arcs[:50] = piece[0]
