@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import geodetect as gd
 import naive
+from geodetect.core import triangles as triangles_module
 
 N = 14
 edge_lists = st.lists(st.tuples(st.integers(0, N - 1), st.integers(0, N - 1)), max_size=150).map(
@@ -48,6 +49,37 @@ def test_statistics_agree_with_networkx(model, shuffled):
     assert found.total == pytest.approx(terms.sum(), rel=1e-12)
     local = np.bincount(triangles.ravel(), np.repeat(terms, 3), n) * n / sample.weights
     np.testing.assert_allclose(found.local, local, rtol=1e-11)
+
+
+@pytest.mark.parametrize(
+    ("n", "density", "rounds"), [(50, 0.5, 1), (150, 0.3, 1), (150, 0.3, 2), (150, 0.9, 3)]
+)
+def test_peeling_hubs_leaves_the_sums_as_they_are(n, density, rounds, monkeypatch):
+    monkeypatch.setattr(triangles_module, "worth_peeling", lambda _, low: low < 64 * rounds)
+    random = np.random.default_rng(rounds)
+    edges = np.argwhere(np.triu(random.random((n - 5, n - 5)) < density, 1))
+    edges = random.permutation(np.r_[edges, [[0, n - 5]]])  # a leaf, and four isolated vertices
+    weights = np.r_[random.lognormal(0, 3, n - 4), np.zeros(4)]
+    found = gd.weighted_triangles(gd.Graph.from_edges(edges, n=n), weights)
+    count, total, local = naive.triangle_statistics(edges, n - 4, weights[:-4])
+    assert found.count == count
+    assert found.total == pytest.approx(total, rel=1e-12)
+    np.testing.assert_allclose(found.local, np.r_[local * n / (n - 4), np.zeros(4)], rtol=1e-12)
+
+
+def test_a_dense_graph_of_many_chunks_is_peeled_and_agrees_with_matrix_products(monkeypatch):
+    sample = gd.PlantedModel(n=3000, k=300, tau=2.1, w0=200).sample(seed=1)
+    rounds, peel = [], triangles_module.peel_hubs
+    monkeypatch.setattr(triangles_module, "peel_hubs", lambda *a: rounds.append(1) or peel(*a))
+    found = gd.weighted_triangles(sample.graph, sample.weights)
+    assert len(rounds) > 2
+    assert sample.graph.m > 2**18
+    joined = naive.adjacency(sample.graph.edges(), 3000).astype(float)
+    scaled = joined / sample.weights
+    pairs = (scaled @ joined * scaled).sum(axis=1) / 2
+    assert found.count == (joined @ joined * joined).sum() / 6
+    assert found.total == pytest.approx((pairs / sample.weights).sum() / 3, rel=1e-11)
+    np.testing.assert_allclose(found.local, 3000 * pairs / sample.weights**2, rtol=1e-11)
 
 
 def test_a_wheel_around_a_hub_of_degree_one_million():

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geodetect.core.arrays import Indices, Integers
+from geodetect.core.arrays import Floats, Indices, Integers
 from geodetect.core.checks import check_integer
 from geodetect.core.counting import counting_sort
 from geodetect.core.jit import inline, kernel
-from geodetect.core.threads import parallel_map, threads_for
+from geodetect.core.threads import Span, parallel_map, threads_for
 
 Rows = tuple[Indices, Indices, Indices]  # a graph's offsets, tails and heads
 
@@ -23,6 +23,7 @@ _CACHED_ROWS = 1 << 21  # up to here, dealing does not pay on one thread
 _ARCS_PER_BAND = 1 << 17
 _MOST_BANDS = 512
 _GUIDE_BITS = 12
+_ARCS_PER_CHUNK = 1 << 17  # fixed, so that sums are taken in one order on any number of threads
 
 
 class Band(NamedTuple):
@@ -37,6 +38,21 @@ def write_arc(arcs: Indices, row: int, one: int, other: int) -> None:
     """Store an edge as an arc. Rows past the end land on the last row, which must be spare."""
     at = np.uint64(min(row, len(arcs) - 1))
     arcs[at, 0], arcs[at, 1] = max(one, other), min(one, other)
+
+
+def row_chunks(rows: Rows) -> list[Span]:
+    """Cut the arcs into chunks for threads to take, but never inside a row."""
+    offsets, tails, _ = rows
+    if tails.size <= _ARCS_PER_CHUNK:
+        return [(0, tails.size)]
+    return list(itertools.pairwise([*offsets[tails[::_ARCS_PER_CHUNK]].tolist(), tails.size]))
+
+
+@kernel
+def add_at(sums: Floats, places: Indices, terms: Floats) -> None:
+    """sums[places] += terms, in order and with repeats."""
+    for i in range(places.size):
+        sums[places[i]] += terms[i]
 
 
 def group_by_tail(loose: Sequence[Indices], n: int, bands: Sequence[Band] = ()) -> Rows:

@@ -1,58 +1,49 @@
-"""One pass over all triangles, without storing them.
+"""The plain search: one pass over all triangles, without storing them.
 
 A triangle is found from its last vertex a, as two arcs of a whose heads b and c are joined. Most
 arcs of a sparse graph are in none. So each row gets a 64-bit signature of its heads, and only an
 arc whose two ends have overlapping signatures is followed.
 """
 
-import itertools
 import threading
 
 import numpy as np
 
 from geodetect.core.arrays import Floats, Indices, Words
-from geodetect.core.graph import Graph
 from geodetect.core.jit import inline, kernel, subroutine
 from geodetect.core.prefetch import prefetch
-from geodetect.core.rows import Rows
-from geodetect.core.threads import parallel_map, pipeline, threads_for
+from geodetect.core.rows import Rows, add_at, row_chunks
+from geodetect.core.threads import Span, parallel_map, pipeline, threads_for
 
-_ARCS_PER_CHUNK = 1 << 17  # fixed, so that sums are taken in one order on any number of threads
+Sums = tuple[int, float, Floats]  # of some triangles: the count, W, and W(a) in the order of ranks
+
 _ARCS_PER_SIEVE = 512
 _LOOKAHEAD = np.uint64(48)
 _UNSORTED = np.uint64(1 << 63)  # in a signature: the row's heads do not rise
 
 
-def sum_triangles(graph: Graph, weights: Floats) -> tuple[int, float, Floats]:
-    """The count, W and W(a), with weights and W(a) in the order of ranks."""
-    rows, threads = (graph.offsets, graph.tails, graph.heads), threads_for(graph.m)
-    signatures, local = np.zeros(graph.n, np.uint64), np.zeros(graph.n)
-    chunks = _chunks(graph)
+def search_triangles(rows: Rows, weights: Floats) -> Sums:
+    """Visit every triangle. The weights go by rank."""
+    n, m = weights.size, rows[2].size
+    chunks, threads = row_chunks(rows), threads_for(m)
+    signatures, local = np.zeros(n, np.uint64), np.zeros(n)
     parallel_map(lambda arcs: _sign_rows(rows, *arcs, signatures), chunks, threads)
     marks_of: dict[int, Indices] = {}
     count, total = 0, 0.0
 
-    def sum_chunk(arcs: tuple[int, int]) -> tuple[int, float, Indices, Floats]:
+    def sum_chunk(arcs: Span) -> tuple[int, float, Indices, Floats]:
         if (thread := threading.get_ident()) not in marks_of:
-            marks_of[thread] = np.zeros(graph.n, np.uint32)
+            marks_of[thread] = np.zeros(n, np.uint32)
         return _sum_chunk(rows, *arcs, weights, signatures, marks_of[thread])
 
     def add_chunk(sums: tuple[int, float, Indices, Floats]) -> None:
         nonlocal count, total
         count, total = count + sums[0], total + sums[1]
-        _add_at(local, *sums[2:])
+        add_at(local, *sums[2:])
 
     # Each thread has its own marks. Together they take at most 8 bytes a vertex and 8 an edge.
-    pipeline(sum_chunk, add_chunk, chunks, min(threads, 2 + 2 * graph.m // (graph.n or 1)))
+    pipeline(sum_chunk, add_chunk, chunks, min(threads, 2 + 2 * m // (n or 1)))
     return count, total, local
-
-
-def _chunks(graph: Graph) -> list[tuple[int, int]]:
-    """Cut the arcs into chunks, but never inside a row."""
-    if graph.m <= _ARCS_PER_CHUNK:
-        return [(0, graph.m)]
-    cuts = graph.offsets[graph.tails[::_ARCS_PER_CHUNK]].tolist()
-    return list(itertools.pairwise([*cuts, graph.m]))
 
 
 @inline
@@ -163,9 +154,3 @@ def _marked_heads(
         hits[np.uint64(count)] = mark
         count += mark > stale
     return count
-
-
-@kernel
-def _add_at(sums: Floats, places: Indices, terms: Floats) -> None:
-    for i in range(places.size):
-        sums[places[i]] += terms[i]

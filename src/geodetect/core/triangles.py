@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 from geodetect.core.arrays import Floats
 from geodetect.core.checks import InputError
 from geodetect.core.graph import Graph, check_graph
+from geodetect.core.hub_triangles import HUBS, peel_hubs, worth_peeling
 from geodetect.core.jit import kernel
 from geodetect.core.threads import over_spans
-from geodetect.core.triangle_kernel import sum_triangles
+from geodetect.core.triangle_kernel import Sums, search_triangles
 
 # Within these, a product of four weights neither overflows nor vanishes.
 MIN_WEIGHT, MAX_WEIGHT = 1e-60, 1e60
@@ -18,7 +19,7 @@ MIN_WEIGHT, MAX_WEIGHT = 1e-60, 1e60
 
 @dataclass(frozen=True, eq=False)
 class TriangleStatistics:
-    """What one pass over the triangles gives. Each triangle counts once, not once per order."""
+    """Sums over the triangles. Each triangle counts once, not once per order."""
 
     count: int
     total: float  # W: the sum of 1 / (w_a w_b w_c) over all triangles
@@ -28,8 +29,16 @@ class TriangleStatistics:
 def weighted_triangles(graph: Graph, weights: ArrayLike | None = None) -> TriangleStatistics:
     """Count the triangles, and compute W and every W(a). Weights default to degrees."""
     ranked = ranked_weights(graph, weights)
-    count, total, local = sum_triangles(graph, ranked)
+    rows, low, at_hubs = (graph.offsets, graph.tails, graph.heads), 0, None
+    while worth_peeling(rows, low):
+        sums, rows = peel_hubs(rows, ranked, low)
+        low, at_hubs = low + HUBS, _added(sums, at_hubs)
+    count, total, local = _added(search_triangles(rows, ranked), at_hubs)
     return TriangleStatistics(count, total, graph.by_vertex(local))
+
+
+def _added(one: Sums, other: Sums | None) -> Sums:
+    return one if other is None else (one[0] + other[0], one[1] + other[1], one[2] + other[2])
 
 
 def ranked_weights(graph: Graph, weights: ArrayLike | None) -> Floats:
