@@ -3,17 +3,21 @@
 pyarrow's own conversions import pandas, which would double the time of a short run.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from geodetect.core.arrays import Integers
 
 
 def from_texts(texts: list[str]) -> pa.Array:
-    encoded = [text.encode() for text in texts]
+    joined = "".join(texts)
+    lengths = map(len, texts if joined.isascii() else map(str.encode, texts))
     offsets = np.zeros(len(texts) + 1, np.int32)
-    np.cumsum(np.fromiter(map(len, encoded), np.int32, len(texts)), out=offsets[1:])
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    np.cumsum(np.fromiter(lengths, np.int32, len(texts)), out=offsets[1:])
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(joined.encode())]
     return pa.Array.from_buffers(pa.string(), len(texts), buffers)
 
 
@@ -22,8 +26,8 @@ def from_integers(values: Integers) -> pa.Array:
     return pa.Array.from_buffers(pa.int64(), len(values), [None, buffer])
 
 
-def to_integers(array: pa.Array) -> np.ndarray:
-    """A read-only view of an array of integers without nulls."""
+def to_numbers(array: pa.Array) -> np.ndarray:
+    """A read-only view of an array of numbers without nulls."""
     return np.from_dlpack(array) if len(array) else np.empty(0, np.int64)
 
 
@@ -32,3 +36,30 @@ def text_buffers(array: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     _, offsets, data = array.buffers()
     bounds = np.frombuffer(offsets, np.int32, len(array) + 1, 4 * array.offset)
     return bounds, np.frombuffer(data or b"", np.uint8)
+
+
+def text_lengths(array: pa.Array) -> np.ndarray:
+    """In bytes."""
+    return np.diff(text_buffers(array)[0])
+
+
+def starting_with(texts: pa.Array, characters: bytes) -> pa.Array:
+    """The texts that start with one of some ASCII characters."""
+    bounds, data = text_buffers(texts)
+    filled = np.flatnonzero(np.diff(bounds))
+    wanted = np.zeros(256, np.bool_)
+    wanted[list(characters)] = True
+    return texts.take(from_integers(filled[wanted.take(data.take(bounds.take(filled)))]))
+
+
+def matches(texts: pa.Array, pattern: str) -> pa.Array:
+    """Whether each text matches, as a whole, a pattern in the syntax of RE2."""
+    return pc.match_substring_regex(texts, f"^(?:{pattern})$")
+
+
+def rewrite(texts: pa.Array, mask: pa.Array, change: Callable[[str], str]) -> pa.Array:
+    """Pass the masked texts, and only those, through a Python function."""
+    if not mask.true_count:
+        return texts
+    changed = from_texts(list(map(change, texts.filter(mask).to_pylist())))
+    return pc.replace_with_mask(texts, mask, changed)

@@ -28,7 +28,7 @@ class Table:
     layout: Layout
     ends: tuple[int, int]  # the columns, from 0
     header: list[str] | None  # may recur, where files were joined
-    checks_width: bool
+    width: int | None  # the number of cells in every row, if that is checked
     narrowest: Row | None = None  # between blanks, the edge with which wider ones are compared
 
 
@@ -41,12 +41,34 @@ def read_ends(
     """
     pieces, rows = [], 0
     for block in _blocks(text, offset):
-        ends = _read_plain(block, table) if table.layout.separator != GAPS else None
+        ends = _read_plain(block, table)
         lines = block.count(b"\n") if ends is None else len(ends[0])
         pieces.append(ends or _read_rows(block, line, table, comments))
         line, rows = line + lines, rows + len(pieces[-1][0])
         check_size(0, rows)
     return pieces
+
+
+def read_plain_ends(text: bytes, offset: int, table: Table) -> list[Ends] | None:
+    """As `read_ends`, but only if every line is one full row, with no braces or stray quotes."""
+    pieces = []
+    for block in _blocks(text, offset):
+        if b"{" in block or _has_stray_quote(block, table.layout.separator):
+            return None
+        if (ends := _read_plain(block, table)) is None:
+            return None
+        pieces.append(ends)
+    return pieces
+
+
+def _has_stray_quote(block: bytes, separator: str) -> bool:
+    """Whether a quote is anywhere but around a cell, where Arrow is laxer than the csv module."""
+    if b'"' not in block:
+        return False
+    data = np.frombuffer(b"\n" + block + b"\n", np.uint8)
+    quotes = np.flatnonzero(data == ord('"'))
+    outside = data[np.r_[quotes[::2] - 1, quotes[1::2] + 1]]
+    return not np.isin(outside, list(f'{separator}"\n'.encode())).all()
 
 
 def _blocks(text: bytes, start: int) -> Iterator[bytes]:
@@ -67,9 +89,28 @@ def _read_plain(block: bytes, table: Table) -> Ends | None:
     """The ends, if every line of the block is one full row."""
     separator, quoted = table.layout.separator, b'"' in block
     if separator != BLANKS:
-        return _parse(block, table, quoted=quoted)
+        return None if separator == GAPS else _parse(block, table, quoted=quoted)
     ends = None if b"\t" in block else _parse(block, table, quoted=quoted)
+    if ends is None and (bare := _without_attributes(block)):
+        ends = _read_plain(bare, table)
     return ends if ends or quoted else _parse(_squeeze(block), table, quoted=False)
+
+
+def _without_attributes(block: bytes) -> bytes | None:
+    """The lines less the ` {...}` of networkx, if each ends so and has no other remark or quote."""
+    if not block.endswith(b"}\n"):
+        return None
+    data = np.frombuffer(block, np.uint8)
+    stops, braces = np.flatnonzero(data == ord("\n")), np.flatnonzero(data == ord("{"))
+    firsts = np.r_[0, np.searchsorted(braces, stops)]  # of each line, among the braces
+    if np.any(firsts[1:] == firsts[:-1]) or np.any(data[stops - 1] != ord("}")):
+        return None
+    cuts = braces[firsts[:-1]] - 1
+    if np.any((data[cuts] != ord(" ")) & (data[cuts] != ord("\t"))):
+        return None
+    runs = np.diff(np.stack([cuts, stops], axis=1).ravel(), prepend=0, append=len(data))
+    bare = data[np.repeat(np.arange(len(runs)) & 1 == 0, runs)].tobytes()
+    return None if b"#" in bare or b'"' in bare else bare
 
 
 def _squeeze(block: bytes) -> bytes:
@@ -83,7 +124,7 @@ def _squeeze(block: bytes) -> bytes:
 def _parse(block: bytes, table: Table, *, quoted: bool) -> Ends | None:
     layout = table.layout
     width = block.count(layout.separator.encode(), 0, block.find(b"\n") + 1 or None) + 1
-    if width <= max(table.ends) or (table.checks_width and width != layout.width):
+    if width <= max(table.ends) or table.width not in (None, width):
         return None
     # Between blanks, an empty cell shifts those after it.
     wanted = range(width) if layout.separator == BLANKS else {0, *table.ends}
@@ -117,28 +158,25 @@ def _parse(block: bytes, table: Table, *, quoted: bool) -> Ends | None:
             values = compact(values)
         cells[column] = values
     ends = cells[table.ends[0]], cells[table.ends[1]]
-    wider = table.narrowest and not table.checks_width and width > len(table.narrowest.cells)
+    wider = table.narrowest and table.width is None and width > len(table.narrowest.cells)
     return None if wider and any(isinstance(end, pa.Array) for end in ends) else ends
 
 
 def _needs_care(values: pa.Array, table: Table, column: int) -> bool:
     """Whether a cell is empty, may start a comment or a quote, or repeats the header."""
-    bounds, data = arrow.text_buffers(values)
-    if np.any(bounds[1:] == bounds[:-1]):
+    if not arrow.text_lengths(values).all():
         return True
-    marks = b'"#%/`' if column <= max(table.ends) else b'"'
-    if np.isin(data[bounds[:-1]], np.frombuffer(marks, np.uint8)).any():
+    if len(arrow.starting_with(values, b'"#%/`' if column <= max(table.ends) else b'"')):
         return True
-    heading = arrow.from_texts((table.header or [])[column : column + 1])
-    return bool(pc.any(pc.is_in(values, heading)).as_py())
+    headings = arrow.from_texts((table.header or [])[column : column + 1])
+    return any(pc.equal(values, heading).true_count for heading in headings)
 
 
 def _read_rows(block: bytes, line: int, table: Table, comments: list[Line]) -> Ends:
     layout = table.layout
-    width = layout.width if table.checks_width else None
     lines = block.decode().split("\n")
     rows = split_rows(lines, layout.separator, layout.comment, first_line=line, comments=comments)
-    pairs = [row_ends(row, table, width) for row in rows if row.cells != table.header]
+    pairs = [row_ends(row, table, table.width) for row in rows if row.cells != table.header]
     one, other = (compact(arrow.from_texts([pair[side] for pair in pairs])) for side in (0, 1))
     return one, other
 

@@ -21,7 +21,7 @@ from geodetect.files.layout import (
     split_rows,
 )
 from geodetect.files.lookalikes import refuse_lookalikes
-from geodetect.files.marks import MARKED, are_edges, commented_rows, shows_marked_names
+from geodetect.files.marks import are_edges, commented_rows, has_marked_name, shows_marked_names
 from geodetect.files.names import add_edges, as_number, is_whole, number_vertices, separate_sides
 from geodetect.files.network import MAX_FILE_EDGES, Reading, check_size
 from geodetect.files.spelling import mend_spelling
@@ -46,10 +46,7 @@ def read_edge_list(
         refuse_lookalikes(layout)
     top, pairs, names, commented = _read_body(text, layout, columns, header)
     # A name that starts with a mark, as in `ann,#go`, may come only after the first rows.
-    if layout is not spaced and (
-        (names.dtype == object and any(map(MARKED.match, names)))
-        or are_edges(commented, top, names)
-    ):
+    if layout is not spaced and (has_marked_name(names) or are_edges(commented, top, names)):
         top, pairs, names, commented = _read_body(text, spaced, columns, header)
     edges = judge_doubtful(top, names)
     skipped = top.skipped + top.doubtful[: len(top.doubtful) - len(edges)]

@@ -47,8 +47,8 @@ def read_top(layout: Layout, columns: ColumnChoice | None, header: bool | None) 
         ends = chosen_ends(columns, headings, max(len(row.cells) for row in rows))
     else:
         ends = likely_ends(headings) if len(headings) > 1 else (0, 1)
-    checks_width = columns is None and layout.regular
-    table = Table(layout, ends, skipped[-1].cells if skipped else None, checks_width)
+    width = layout.width if columns is None and layout.regular else None
+    table = Table(layout, ends, skipped[-1].cells if skipped else None, width)
     count = 0 if header is not None else _count_doubtful(rest, table)
     if columns is None and layout.separator == BLANKS:
         table = replace(table, narrowest=_narrowest_edge(rest[:count], rest[count:], table))

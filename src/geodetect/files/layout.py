@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from geodetect.core.checks import InputError
@@ -42,7 +43,7 @@ class Layout:
     sample: list[Row]  # the first rows, titles and header included
     lines: list[str]  # the first lines, comments included
 
-    @property
+    @cached_property
     def width(self) -> int:
         """The usual number of cells in a row. A tie goes to the later rows, as titles are first."""
         return Counter(len(row.cells) for row in self.sample[::-1]).most_common(1)[0][0]

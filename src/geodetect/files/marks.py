@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from geodetect.core.checks import InputError
+from geodetect.files import arrow
 from geodetect.files.columns import quote_row
 from geodetect.files.header import Top
 from geodetect.files.layout import SPACED_COMMENT, Layout, Line, Row, split_rows
@@ -22,6 +23,13 @@ def shows_marked_names(layout: Layout) -> bool:
     most = len(firsts) > max(len(layout.sample) / 2, 1) and not is_whole(rows[-1][0])
     # A single row with a mark on both ends may be a comment, as in `#from #to`.
     return most or len(seconds) > 1 or any(not MARKED.match(first) for first in seconds)
+
+
+def has_marked_name(names: np.ndarray) -> bool:
+    if names.dtype != object:
+        return False
+    suspects = arrow.starting_with(arrow.from_texts(names.tolist()), b"#%")
+    return any(map(MARKED.match, suspects.to_pylist()))
 
 
 def commented_rows(comments: list[Line], top: Top, names: np.ndarray) -> list[Row]:

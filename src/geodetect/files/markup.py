@@ -5,40 +5,53 @@ import tempfile
 import warnings
 from array import array
 from collections import Counter
+from collections.abc import Iterable
+from functools import partial
 from itertools import chain, pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 from xml.parsers import expat
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from geodetect.core.checks import InputError
+from geodetect.files import arrow
 from geodetect.files.content import last_line, line_at, note_open_end
-from geodetect.files.names import normal, typed_names
+from geodetect.files.names import Column, as_texts, compact, encode, normalized, typed_names
 from geodetect.files.network import Network, Reading, check_size
 
 _WEIGHT_KEYS = {"weight", "value"}
-_PAJEK_SECTION = re.compile(rb"^[ \t]*\*(vertices|edges|arcs|matrix)", re.IGNORECASE | re.MULTILINE)
+_PAJEK_SECTION = re.compile(rb"\*(vertices|edges|arcs|matrix)(?:[ \t]+(\d+))?", re.IGNORECASE)
+_XML_CHUNK = 1 << 20
 
 
 def read_gml(text: bytes) -> Network:
     graph = _read_with_igraph(text, "Read_GML", "GML")
-    ids = _attribute(graph, "id")
-    # igraph leaves numeric entities, in which networkx writes accents.
-    labels = (
-        [re.sub(r"&#(\d{1,6});", lambda code: chr(int(code[1])), name) for name in names]
-        for names in (_attribute(graph, "name"), _attribute(graph, "label"))
-    )
-    return _from_igraph(graph, "gml", [*labels, ids], [])
+    labels = (_without_entities(_attribute(graph, key)) for key in ("name", "label", "id"))
+    return _from_igraph(graph, "gml", labels, [])
+
+
+def _without_entities(labels: pa.Array) -> pa.Array:
+    """igraph leaves numeric entities, in which networkx writes accents."""
+    decode = partial(re.sub, r"&#(\d{1,6});", lambda code: chr(int(code[1])))
+    return arrow.rewrite(labels, pc.match_substring(labels, "&#"), decode)
 
 
 def read_pajek(text: bytes) -> Network:
-    declared = re.search(rb"^[ \t]*\*vertices[ \t]+(\d+)", text, re.IGNORECASE | re.MULTILINE)
-    check_size(int(declared[1]) if declared else 0, 0)
+    # A search for the star skips ahead quickly, as one for the start of a line does not.
+    sections = [
+        found
+        for found in _PAJEK_SECTION.finditer(text)
+        if not text[text.rfind(b"\n", 0, found.start()) + 1 : found.start()].strip(b" \t")
+    ]
+    declared = (int(found[2]) for found in sections if found[1].lower() == b"vertices" and found[2])
+    check_size(next(declared, 0), 0)
     # A partition or a vector has *Vertices too, but no edges after them.
     starts = [
         one.start()
-        for one, after in pairwise(_PAJEK_SECTION.finditer(text))
+        for one, after in pairwise(sections)
         if one[1].lower() == b"vertices" != after[1].lower()
     ]
     if not starts:
@@ -71,16 +84,15 @@ def _read_with_igraph(text: bytes, reader: str, format_name: str) -> Any:
             raise InputError(f"{cut}not valid {format_name}: {cause}") from None
 
 
-def _attribute(graph: Any, key: str) -> list[str]:
+def _attribute(graph: Any, key: str) -> pa.Array:
     """A vertex attribute as text. igraph holds every number as a float, and none as NaN."""
     values = graph.vs[key] if key in graph.vs.attributes() else []
-    return [
-        f"{value:.17g}".replace("nan", "") if isinstance(value, float) else value or ""
-        for value in values
-    ]
+    if values and isinstance(values[0], float):
+        return arrow.from_texts([f"{value:.17g}".replace("nan", "") for value in values])
+    return arrow.from_texts([value or "" for value in values])
 
 
-def _from_igraph(graph: Any, format: str, labels: list[list[str]], notes: list[str]) -> Network:
+def _from_igraph(graph: Any, format: str, labels: Iterable[pa.Array], notes: list[str]) -> Network:
     names, passed_over = _best_names(labels, graph.vcount())
     reading = Reading(
         format=format,
@@ -95,13 +107,13 @@ def igraph_pairs(graph: Any) -> np.ndarray:
     return np.fromiter(chain.from_iterable(graph.get_edgelist()), np.int64).reshape(-1, 2)
 
 
-def _best_names(candidates: list[list[str]], n: int) -> tuple[np.ndarray, list[str]]:
+def _best_names(candidates: Iterable[pa.Array], n: int) -> tuple[np.ndarray, list[str]]:
     """The first labels that tell all vertices apart, or else numbers from 1. Also gives notes."""
     notes: list[str] = []
-    for labels in candidates:
-        if len(set(map(normal, labels)) - {""}) == n:
+    for labels in map(normalized, candidates):
+        if len(labels) == n and arrow.text_lengths(labels).all() and len(pc.unique(labels)) == n:
             return typed_names(labels), notes
-        notes += note_unused_labels(list(map(normal, labels)))
+        notes += note_unused_labels(labels.to_pylist())
     return np.arange(1, n + 1), notes
 
 
@@ -119,30 +131,48 @@ class _GraphML:
     """Collects nodes and edges while expat walks the document. Nested graphs are flattened."""
 
     def __init__(self) -> None:
-        self.parser = expat.ParserCreate(namespace_separator=" ")
+        self.parser = expat.ParserCreate(namespace_separator=" ", intern=None)
         self.parser.StartElementHandler = self.start
         self.parser.EndElementHandler = self.end
         self.parser.EntityDeclHandler = self.refuse_entity
-        self.numbers: dict[str, int] = {}
-        self.undeclared: dict[str, int] = {}  # the line of the first edge to each
-        self.ends = array("q")
-        self.labels: dict[int, str] = {}
+        # A mention is the id of a node, or an end of an edge.
+        self.mentions: list[Column] = []
+        self.recent: list[str] = []  # the mentions in this chunk
+        self.lines = array("q")  # of each node and edge, and negative for a node
+        self.labels: dict[int, str] = {}  # by the node's place in `lines`
         self.name_key: str | None = None
-        self.open: list[tuple[str, int]] = []  # each element's tag, and its vertex if it is a node
-        self.graphs, self.weighted = 0, False
+        self.open: list[str] = []  # the tags of the elements
+        self.nodes: dict[int, int] = {}  # the place of the last node at each depth
+        self.graphs, self.weighted, self.in_label = 0, False, False
+
+    def parse(self, content: bytes) -> None:
+        """In chunks, after each of which the mentions are packed."""
+        for start in range(0, len(content), _XML_CHUNK):
+            self.parser.Parse(content[start : start + _XML_CHUNK], False)
+            self.mentions.append(compact(arrow.from_texts(self.recent)))
+            self.recent.clear()
 
     def start(self, name: str, attributes: dict[str, str]) -> None:
-        tag, vertex = name.rpartition(" ")[2], -1
-        parent, owner = self.open[-1] if self.open else ("", -1)
+        tag, parent = name.rpartition(" ")[2], self.open[-1] if self.open else ""
+        if tag == "edge" and parent == "graph":
+            self.recent.append(attributes.get("source") or self.refuse_missing(tag, "source"))
+            self.recent.append(attributes.get("target") or self.refuse_missing(tag, "target"))
+            self.lines.append(self.parser.CurrentLineNumber)
+        elif tag == "node" and parent == "graph":
+            self.recent.append(attributes.get("id") or self.refuse_missing(tag, "id"))
+            self.nodes[len(self.open)] = len(self.lines)
+            self.lines.append(-self.parser.CurrentLineNumber)
+        else:
+            self.start_other(tag, parent, attributes)
+        self.open.append(tag)
+
+    def start_other(self, tag: str, parent: str, attributes: dict[str, str]) -> None:
         if not self.open and tag != "graphml":
             raise InputError(f"this XML file holds <{tag}>, not GraphML: export it as GraphML")
-        if parent == "graph" and tag == "edge":
-            self.ends.extend(self.number(attributes, tag, end) for end in ("source", "target"))
-        elif parent == "graph" and tag == "node":
-            vertex = self.number(attributes, tag, "id")
-            self.undeclared.pop(attributes["id"], None)
-        elif parent == "node" and tag == "data" and attributes.get("key") == self.name_key:
-            self.parser.CharacterDataHandler = lambda text: self.label(owner, text)
+        if parent == "node" and tag == "data" and attributes.get("key") == self.name_key:
+            node = self.nodes[len(self.open) - 1] if self.open[-2] == "graph" else -1
+            self.parser.CharacterDataHandler = partial(self.label, node)
+            self.in_label = True
         elif tag == "key":
             meaning = attributes.get("attr.name", "").lower()
             self.weighted |= meaning in _WEIGHT_KEYS and attributes.get("for") != "node"
@@ -151,21 +181,17 @@ class _GraphML:
         self.graphs += parent == "graphml" and tag == "graph"
         if tag == "hyperedge" or self.graphs > 1:
             raise InputError(f"line {self.line} starts a hyperedge or a second graph")
-        self.open.append((tag, vertex))
 
     def end(self, name: str) -> None:
         self.open.pop()
-        self.parser.CharacterDataHandler = None
+        if self.in_label:
+            self.parser.CharacterDataHandler, self.in_label = None, False
 
-    def label(self, vertex: int, text: str) -> None:
-        self.labels[vertex] = self.labels.get(vertex, "") + text
+    def label(self, node: int, text: str) -> None:
+        self.labels[node] = self.labels.get(node, "") + text
 
-    def number(self, attributes: dict[str, str], tag: str, key: str) -> int:
-        if not (name := attributes.get(key)):
-            raise InputError(f"line {self.line}: this <{tag}> has no {key}")
-        if name not in self.numbers:
-            self.numbers[name], self.undeclared[name] = len(self.numbers), self.line
-        return self.numbers[name]
+    def refuse_missing(self, tag: str, key: str) -> NoReturn:
+        raise InputError(f"line {self.line}: this <{tag}> has no {key}")
 
     def refuse_entity(self, *declaration: object) -> None:
         raise InputError(f"line {self.line} declares an XML entity, which GraphML has no use for")
@@ -179,7 +205,7 @@ def read_graphml(content: bytes) -> Network:
     """Read bytes, not text: XML declares its own encoding."""
     found = _GraphML()
     try:
-        found.parser.Parse(content, False)
+        found.parse(content)
     except expat.ExpatError as error:
         raise InputError(f"not valid XML: {error}") from None
     except InputError:
@@ -191,12 +217,32 @@ def read_graphml(content: bytes) -> Network:
     if found.open or not found.graphs:
         last = last_line(content)
         raise InputError(f"the file is truncated or holds no graph: it ends at line {last}")
-    if found.undeclared and len(found.undeclared) < len(found.numbers):
-        name, line = next(iter(found.undeclared.items()))
-        raise InputError(f"line {line} has an edge to {name!r}, which is not among the nodes")
-    n = len(found.numbers)
-    labels = [found.labels.get(vertex, "") for vertex in range(n)]
-    pairs = np.array(found.ends, np.int64).reshape(-1, 2)
-    names, notes = _best_names([labels, list(found.numbers)], n)
+    pairs, labels = _number_mentions(found)
+    names, notes = _best_names(labels, len(labels[-1]))
     reading = Reading(format="graphml", edge_weights_ignored=found.weighted, notes=tuple(notes))
     return Network.from_pairs(pairs, names, reading)
+
+
+def _number_mentions(found: _GraphML) -> tuple[np.ndarray, list[pa.Array]]:
+    """The edges, with vertices numbered by first mention, and their labels, if any, and ids."""
+    vertices, ids = encode(found.mentions)
+    ids, lines = as_texts(ids), np.array(found.lines, np.int64)
+    widths = np.where(lines < 0, 1, 2)
+    lines = lines.repeat(widths)
+    declared = np.zeros(len(ids), np.bool_)
+    declared[vertices[lines < 0]] = True
+    if declared.any() and not declared.all():
+        first = np.argmin(declared[vertices])
+        name = ids[vertices[first]].as_py()
+        raise InputError(
+            f"line {lines[first]} has an edge to {name!r}, which is not among the nodes"
+        )
+    pairs = vertices[lines > 0].astype(np.int64).reshape(-1, 2)
+    found.labels.pop(-1, None)  # of nodes outside any graph
+    if not found.labels:
+        return pairs, [ids]
+    labels = [""] * len(ids)
+    owners = vertices[np.cumsum(widths)[list(found.labels)] - 1]
+    for vertex, label in zip(owners.tolist(), found.labels.values(), strict=True):
+        labels[vertex] += label
+    return pairs, [arrow.from_texts(labels), ids]

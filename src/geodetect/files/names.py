@@ -21,11 +21,11 @@ Column: TypeAlias = Integers | pa.Array
 Ends = tuple[Column, Column]
 NULL_WORDS = ("na", "nan", "null", "none")
 _SAFE_DIGITS = 18
-_WHOLE = re.compile(r"-?[0-9]+")
+WHOLE = re.compile(r"-?[0-9]+")
 
 
 def is_whole(name: str) -> bool:
-    return _WHOLE.fullmatch(name) is not None
+    return WHOLE.fullmatch(name) is not None
 
 
 def as_number(text: str) -> float | None:
@@ -46,6 +46,20 @@ def normal(name: object) -> str:
     return unicodedata.normalize("NFC", str(name).strip())
 
 
+def normalized(texts: pa.Array) -> pa.Array:
+    """`normal` for a whole column."""
+    accented = pc.invert(pc.string_is_ascii(texts))
+    return arrow.rewrite(pc.utf8_trim_whitespace(texts), accented, normal)
+
+
+def as_texts(column: Column) -> pa.Array:
+    return pc.cast(_as_arrow(column), pa.string())
+
+
+def _as_arrow(column: Column) -> pa.Array:
+    return arrow.from_integers(column) if isinstance(column, np.ndarray) else column
+
+
 def compact(texts: pa.Array) -> Column:
     """The names as integers, if that loses nothing."""
     if len(texts) == 0:
@@ -59,7 +73,7 @@ def compact(texts: pa.Array) -> Column:
     if np.any((data.take(bounds[:-1]) == ord("0")) & (lengths > 1)):
         return texts
     narrow = lengths.max() < 10  # which halves the memory
-    return arrow.to_integers(pc.cast(texts, pa.int32() if narrow else pa.int64()))
+    return arrow.to_numbers(pc.cast(texts, pa.int32() if narrow else pa.int64()))
 
 
 def number_vertices(pieces: list[Ends], *, bipartite: bool = False) -> tuple[Integers, np.ndarray]:
@@ -72,11 +86,11 @@ def number_vertices(pieces: list[Ends], *, bipartite: bool = False) -> tuple[Int
     ends = sum(map(len, chunks))
     if ends == 0:
         return np.empty((0, 2), np.int64), np.empty(0, np.int64)
-    integers = all(isinstance(chunk, np.ndarray) for chunk in chunks)
+    integers = _are_integers(chunks)
     if integers and min(map(np.min, chunks)) >= 0 and int(max(map(np.max, chunks))) < 4 * ends:
         numbers, names = _number_dense(chunks)
     else:
-        chunks, distinct = _encode(chunks, pa.int64() if integers else pa.string())
+        chunks, distinct = _encode_chunks(chunks)
         pa.default_memory_pool().release_unused()
         numbers, names = _sort_names(distinct)
     pairs, written = np.empty((ends // 2, 2), np.int64), 0
@@ -89,9 +103,9 @@ def number_vertices(pieces: list[Ends], *, bipartite: bool = False) -> tuple[Int
     return separate_sides(pairs, names) if bipartite else (pairs, names)
 
 
-def rename(pairs: Integers, names: list[str]) -> tuple[Integers, np.ndarray]:
+def rename(pairs: Integers, names: pa.Array) -> tuple[Integers, np.ndarray]:
     """Number the vertices afresh under new names, which may coincide."""
-    column = compact(arrow.from_texts(names))
+    column = compact(names)
     numbers, merged = number_vertices([(column, column)])
     return numbers[:, 0][pairs], merged
 
@@ -104,7 +118,7 @@ def add_edges(
     new = [end for end in dict.fromkeys(ends) if end not in texts]
     texts += new
     pairs = np.concatenate([pairs, np.array(list(map(texts.index, ends))).reshape(-1, 2)])
-    return rename(pairs, texts) if new else (pairs, names)
+    return rename(pairs, arrow.from_texts(texts)) if new else (pairs, names)
 
 
 def separate_sides(pairs: Integers, names: np.ndarray) -> tuple[Integers, np.ndarray]:
@@ -127,31 +141,49 @@ def _number_dense(chunks: list[Integers]) -> tuple[np.ndarray | None, Integers]:
     return numbers, np.flatnonzero(seen)
 
 
-def _encode(chunks: list[Column], kind: pa.DataType) -> tuple[list[Integers], pa.Array]:
-    """Each name as its place among the distinct ones."""
-    arrays = (arrow.from_integers(c) if isinstance(c, np.ndarray) else c for c in chunks)
-    encoded = pc.dictionary_encode(pa.chunked_array([pc.cast(array, kind) for array in arrays]))
-    codes = [arrow.to_integers(chunk.indices) for chunk in encoded.chunks]
+def _are_integers(chunks: list[Column]) -> bool:
+    return all(isinstance(chunk, np.ndarray) for chunk in chunks)
+
+
+def encode(chunks: list[Column]) -> tuple[Integers, pa.Array]:
+    """Each name as its place among the distinct ones, which are in the order of their first use."""
+    if not any(map(len, chunks)):
+        return np.empty(0, np.int64), arrow.from_texts([])
+    codes, distinct = _encode_chunks(chunks)
+    return np.concatenate(codes), distinct
+
+
+def _encode_chunks(chunks: list[Column]) -> tuple[list[Integers], pa.Array]:
+    convert = _as_arrow if _are_integers(chunks) else as_texts
+    encoded = pc.dictionary_encode(pa.chunked_array(list(map(convert, chunks))))
+    codes = [arrow.to_numbers(chunk.indices) for chunk in encoded.chunks]
     return codes, encoded.chunks[-1].dictionary
 
 
 def _sort_names(distinct: pa.Array) -> tuple[Integers, np.ndarray]:
     """The vertex of each distinct spelling, and the name of each vertex."""
     if distinct.type == pa.int64():
-        names, numbers = np.unique(arrow.to_integers(distinct), return_inverse=True)
+        names, numbers = np.unique(arrow.to_numbers(distinct), return_inverse=True)
         return numbers, names
-    if not pc.all(pc.string_is_ascii(distinct)).as_py():
-        distinct = arrow.from_texts(list(map(normal, distinct.to_pylist())))
-    merged = pc.dictionary_encode(distinct)
-    # Shorter names first, which puts integers in their usual order.
-    keys = pa.Table.from_arrays([pc.binary_length(merged.dictionary), merged.dictionary], "ab")
-    order = pc.sort_indices(keys, [("a", "ascending"), ("b", "ascending")])
-    numbers = np.argsort(arrow.to_integers(order))[arrow.to_integers(merged.indices)]
-    return numbers, object_array(merged.dictionary.take(order).to_pylist())
+    texts, spellings = normalized(distinct), None
+    if not texts.equals(distinct):  # some spellings may be one name
+        spellings, texts = encode([texts])
+    order = _shortest_first(texts)
+    numbers = np.empty(len(order), np.int32)
+    numbers[order] = np.arange(len(order))
+    names = object_array(texts.take(arrow.from_integers(order)).to_pylist())
+    return numbers if spellings is None else numbers[spellings], names
 
 
-def typed_names(texts: list[str]) -> np.ndarray:
+def _shortest_first(texts: pa.Array) -> Integers:
+    """The order by length and then by bytes, which puts integers in their usual order."""
+    keys = pa.Table.from_arrays([pc.binary_length(texts), texts], "ab")
+    return arrow.to_numbers(pc.sort_indices(keys, [("a", "ascending"), ("b", "ascending")]))
+
+
+def typed_names(texts: pa.Array) -> np.ndarray:
     """Declared names, held as an edge list with the same names would hold them."""
-    texts = list(map(normal, texts))
-    names = compact(arrow.from_texts(texts))
-    return names.astype(np.int64) if isinstance(names, np.ndarray) else object_array(texts)
+    names = compact(texts)
+    if isinstance(names, np.ndarray):
+        return names.astype(np.int64)
+    return object_array(names.to_pylist())

@@ -2,7 +2,9 @@
 
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -164,11 +166,26 @@ def _from_object(source: Any, columns: ColumnChoice | None, bipartite: bool) -> 
 
 
 def _from_networkx(graph: Any) -> Network:
-    numbers = {name: number for number, name in enumerate(graph)}
-    pairs = np.fromiter((numbers[end] for edge in graph.edges() for end in edge), np.int64)
-    weighted = any("weight" in data for *_, data in graph.edges(data=True))
+    names = list(graph)
+    numbers = dict(zip(names, count()))
+    # The adjacency's plain dicts are much faster to walk than the view of the edges.
+    rows = list(map(dict(graph.adjacency()).__getitem__, names))
+    tails = np.repeat(np.arange(len(names)), np.fromiter(map(len, rows), np.int64, len(rows)))
+    heads = np.fromiter(map(numbers.__getitem__, chain.from_iterable(rows)), np.int64, len(tails))
+    copies = ((tails <= heads) | graph.is_directed()).astype(np.int64)
+    attributes = _values(rows)
+    if graph.is_multigraph():
+        parallel = list(attributes)
+        copies *= np.fromiter(map(len, parallel), np.int64, len(parallel))
+        attributes = _values(parallel)
+    weighted = any("weight" in data for data in filter(None, attributes))
     reading = Reading(format="networkx", edge_weights_ignored=weighted)
-    return Network.from_pairs(pairs.reshape(-1, 2), object_array(list(numbers)), reading)
+    pairs = np.stack([tails, heads], axis=1).repeat(copies, axis=0)
+    return Network.from_pairs(pairs, object_array(names), reading)
+
+
+def _values(mappings: list[Any]) -> Iterator[Any]:
+    return chain.from_iterable(mapping.values() for mapping in mappings)
 
 
 def _from_igraph(graph: Any) -> Network:

@@ -56,11 +56,15 @@ def _parquet_column(values: pa.Array, heading: str, first_row: int) -> Column:
     if pa.types.is_floating(values.type):
         return _whole_numbers(values.to_numpy(), heading)
     if pa.types.is_integer(values.type) and values.type != pa.uint64():
-        return arrow.to_integers(pc.cast(values, pa.int64()))
+        return arrow.to_numbers(pc.cast(values, pa.int64()))
+    return compact(_trimmed(values, heading, first_row))
+
+
+def _trimmed(values: pa.Array, heading: object, first_row: int = 0) -> pa.Array:
     texts = pc.utf8_trim_whitespace(pc.cast(values, pa.string()))
-    if (empty := np.flatnonzero(np.diff(arrow.text_buffers(texts)[0]) == 0)).size:
+    if (empty := np.flatnonzero(arrow.text_lengths(texts) == 0)).size:
         raise _missing_end(first_row + empty[0], heading)
-    return compact(texts)
+    return texts
 
 
 def from_frame(
@@ -76,15 +80,22 @@ def from_frame(
             "If it holds edges, give columns"
         )
     ends = _find_ends(headings, columns)
+    numeric = [dtype.kind in "iuf" for dtype in frame.dtypes]
+    reading = _reading(format, headings, numeric, ends, bipartite)
+    textual = len(frame) > 0 and all(pd.api.types.is_string_dtype(frame.iloc[:, e]) for e in ends)
     sides = []
     for end in ends:
         values = frame.iloc[:, end]
         if (missing := np.flatnonzero(values.isna())).size:
             raise _missing_end(missing[0], headings[end])
-        side = np.asarray(values)
+        side = values if textual else np.asarray(values)
         sides.append(_whole_numbers(side, headings[end]) if side.dtype.kind == "f" else side)
-    numeric = [dtype.kind in "iuf" for dtype in frame.dtypes]
-    reading = _reading(format, headings, numeric, ends, bipartite)
+    if textual:
+        one, other = (
+            _trimmed(pa.table({"end": side})["end"].combine_chunks(), headings[end])
+            for side, end in zip(sides, ends, strict=True)
+        )
+        return Network.from_pairs(*number_vertices([(one, other)], bipartite=bipartite), reading)
     if all(side.dtype.kind in "iu" and np.all(side < 2**63) for side in sides):
         one, other = (side.astype(np.int64) for side in sides)
         return Network.from_pairs(*number_vertices([(one, other)], bipartite=bipartite), reading)

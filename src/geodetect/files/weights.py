@@ -3,24 +3,46 @@
 import io
 import math
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from geodetect.core.arrays import Floats
 from geodetect.core.checks import InputError
 from geodetect.core.triangles import MAX_WEIGHT, MIN_WEIGHT, checked_weights
-from geodetect.files.content import blaming, plain_text, read_bytes
+from geodetect.files import arrow
+from geodetect.files.columns import Table, read_plain_ends
+from geodetect.files.content import blaming, line_start, plain_text, read_bytes
 from geodetect.files.headings import plain
 from geodetect.files.layout import COMMENT, SPACED_COMMENT, Layout, find_layout, split_rows
-from geodetect.files.names import NULL_WORDS, as_number, normal
+from geodetect.files.names import (
+    NULL_WORDS,
+    Column,
+    as_number,
+    as_texts,
+    compact,
+    encode,
+    normal,
+    normalized,
+)
 from geodetect.files.network import Network
 
 _NAME_HEADINGS = ("name", "vertex", "node", "id", "nodeid", "vertexid", "label")
 _WEIGHT_HEADINGS = ("weight", "weights", "w", "vertexweight", "nodeweight")
-Entry = tuple[str, object, object]  # the place, for messages; the name; the weight
+
+
+class Entries(NamedTuple):
+    """The rows of a table of weights."""
+
+    names: list[Column]  # in chunks
+    weights: Floats  # NaN for what is not a number
+    as_given: Callable[[int], tuple[str, object, object]]  # a row's place, name and weight
+    fault: InputError | None = None  # what is wrong with the row after these
 
 
 def read_weights(source: Any, network: Network, *, encoding: str | None = None) -> Floats:
@@ -30,16 +52,28 @@ def read_weights(source: Any, network: Network, *, encoding: str | None = None) 
     weight, or an array in the order of `network.names`. Other names are passed over.
     """
     if isinstance(source, str | os.PathLike):
+        vertices = _spelled(network.names)
         with blaming(source):
-            return _match(_file_entries(Path(source), network, encoding), network)
+            return _match(_file_entries(Path(source), network, vertices, encoding), vertices)
     if hasattr(source, "columns"):
-        return _match(_frame_entries(source, network), network)
+        return _match(_frame_entries(source, network), _spelled(network.names))
     if isinstance(source, Mapping) or hasattr(source, "items"):
-        return _match((("weights", name, value) for name, value in source.items()), network)
+        names, values = ([item[side] for item in source.items()] for side in (0, 1))
+        return _match(_entries(names, values, lambda row: "weights"), _spelled(network.names))
     return checked_weights(network.graph, source)
 
 
-def _file_entries(path: Path, network: Network, encoding: str | None) -> Iterator[Entry]:
+def _spelled(names: np.ndarray) -> Column:
+    return names if names.dtype.kind == "i" else arrow.from_texts(list(map(str, names.tolist())))
+
+
+def _entries(names: list[Any], values: list[Any], place: Callable[[int], str]) -> Entries:
+    column = compact(arrow.from_texts(list(map(str, names))))
+    weights = np.fromiter(map(_float, values), float, len(values))
+    return Entries([column], weights, lambda row: (place(row), names[row], values[row]))
+
+
+def _file_entries(path: Path, network: Network, vertices: Column, encoding: str | None) -> Entries:
     content = read_bytes(path)
     if content.startswith(b"PAR1"):
         import pandas as pd
@@ -50,26 +84,53 @@ def _file_entries(path: Path, network: Network, encoding: str | None) -> Iterato
             raise InputError(f"not valid Parquet: {error}") from None
         return _frame_entries(frame, network)
     text = plain_text(content, encoding)
-    named = network.names.dtype == object
-    marked = named and any(str(name).startswith(("#", "%")) for name in network.names)
+    marked = isinstance(vertices, pa.Array) and len(arrow.starting_with(vertices, b"#%"))
     layout = find_layout(text, SPACED_COMMENT if marked else COMMENT)
-    first_line, width, name, weight = _find_columns(layout, network)
-    rows = split_rows(text.decode().split("\n"), layout.separator, layout.comment)
-
-    def entries() -> Iterator[Entry]:
-        for line, cells in rows:
-            if line >= first_line:
-                if len(cells) > width:
-                    raise InputError(
-                        f"line {line} has {len(cells)} cells, but the table has {width}"
-                    )
-                padded = cells + [""] * width
-                yield f"line {line}", padded[name], padded[weight]
-
-    return entries()
+    first_line, width, name, weight = _find_columns(layout, vertices)
+    table = Table(layout, (name, weight), None, width)
+    return _plain_entries(text, first_line, table) or _row_entries(text, first_line, table, width)
 
 
-def _find_columns(layout: Layout, network: Network) -> tuple[int, int, int, int]:
+def _plain_entries(text: bytes, first_line: int, table: Table) -> Entries | None:
+    """The entries, if every line is one full row with a number for its weight."""
+    layout = table.layout
+    try:  # the titles and the header must be sound too
+        list(split_rows(layout.lines[: first_line - 1], layout.separator, layout.comment))
+    except InputError:
+        return None
+    if not (pieces := read_plain_ends(text, line_start(text, first_line), table)):
+        return None
+    names, values = (pa.chunked_array([as_texts(p[side]) for p in pieces]) for side in (0, 1))
+    try:
+        weights = arrow.to_numbers(pc.cast(values, pa.float64()).combine_chunks())
+    except pa.ArrowInvalid:
+        return None
+    return Entries(
+        [piece[0] for piece in pieces],
+        weights,
+        lambda row: (f"line {first_line + row}", names[row].as_py(), values[row].as_py()),
+    )
+
+
+def _row_entries(text: bytes, first_line: int, table: Table, width: int) -> Entries:
+    layout, (name, weight) = table.layout, table.ends
+    lines, names, values, fault = [], [], [], None
+    try:
+        for line, cells in split_rows(text.decode().split("\n"), layout.separator, layout.comment):
+            if line < first_line:
+                continue
+            if len(cells) > width:
+                raise InputError(f"line {line} has {len(cells)} cells, but the table has {width}")
+            cells += [""] * width
+            lines.append(line)
+            names.append(cells[name])
+            values.append(cells[weight])
+    except InputError as error:
+        fault = error
+    return _entries(names, values, lambda row: f"line {lines[row]}")._replace(fault=fault)
+
+
+def _find_columns(layout: Layout, vertices: Column) -> tuple[int, int, int, int]:
     """The first line after any title and header, the width, and the columns of name and weight."""
     for row in layout.sample[:30]:
         headings = list(map(plain, row.cells))
@@ -84,9 +145,9 @@ def _find_columns(layout: Layout, network: Network) -> tuple[int, int, int, int]
                 )
     if layout.width > 2:
         raise InputError("with more than two columns, two must be headed 'name' and 'weight'")
-    names = set(map(normal, network.names.tolist()))
+    known = cache(lambda: set(normalized(as_texts(vertices)).to_pylist()))
     for row in layout.sample:
-        if normal(row.cells[0]) in names or as_number(row.cells[-1]) is not None:
+        if as_number(row.cells[-1]) is not None or normal(row.cells[0]) in known():
             return row.line, 2, 0, 1
     raise InputError("no row holds a vertex's name and its weight")
 
@@ -95,7 +156,7 @@ def _find(headings: list[str], words: tuple[str, ...]) -> int | None:
     return next((headings.index(word) for word in words if word in headings), None)
 
 
-def _frame_entries(frame: Any, network: Network) -> Iterator[Entry]:
+def _frame_entries(frame: Any, network: Network) -> Entries:
     headings = list(map(plain, frame.columns))
     name, weight = _find(headings, _NAME_HEADINGS), _find(headings, _WEIGHT_HEADINGS)
     if weight is None and len(headings) not in (1, 2):
@@ -107,8 +168,7 @@ def _frame_entries(frame: Any, network: Network) -> Iterator[Entry]:
     elif name is None and len(headings) == 2 and not _index_has_names(frame, 1 - weight, network):
         name = 1 - weight
     names = frame.index if name is None else frame.iloc[:, name]
-    rows = enumerate(zip(names, frame.iloc[:, weight], strict=True), 1)
-    return ((f"row {row}", vertex, value) for row, (vertex, value) in rows)
+    return _entries(names.tolist(), frame.iloc[:, weight].tolist(), lambda row: f"row {row + 1}")
 
 
 def _index_has_names(frame: Any, other: int, network: Network) -> bool:
@@ -133,34 +193,52 @@ def _index_has_names(frame: Any, other: int, network: Network) -> bool:
     )
 
 
-def _match(entries: Iterable[Entry], network: Network) -> Floats:
-    numbers = {normal(name): number for number, name in enumerate(network.names.tolist())}
-    if len(numbers) < network.graph.n:
+def _match(entries: Entries, vertices: Column) -> Floats:
+    n, weights = len(vertices), entries.weights
+    columns = [vertices, *entries.names]
+    codes, _ = encode([normalized(c) if isinstance(c, pa.Array) else c for c in columns])
+    if n and codes[n - 1] < n - 1:
         raise InputError("some vertex names differ only in type, so give the weights as an array")
-    weights = [math.nan] * network.graph.n
-    for place, name, value in entries:
-        if name == "":
-            raise InputError(f"{place} has a weight, but no name")
-        if (vertex := numbers.get(normal(name))) is None:
-            continue
-        weight = _checked(place, name, value)
-        if weights[vertex] > 0 and weights[vertex] != weight:
-            raise InputError(f"{place} gives vertex {name!r} a second weight")
-        weights[vertex] = weight
-    matched = np.array(weights)
+    rows = np.flatnonzero(codes[n:] < n)
+    owners, weights = codes[n:][rows], weights[rows]
+    first_rows = np.full(n, len(rows))
+    np.minimum.at(first_rows, owners, np.arange(len(rows)))
+    matched = np.append(weights, math.nan)[first_rows]
+    wrong = np.concatenate([_are_empty(names) for names in entries.names])
+    wrong[rows] |= ~_in_range(weights) | (weights != matched[owners])
+    if wrong.any():
+        raise _refusal(*entries.as_given(int(np.argmax(wrong))))
+    if entries.fault:
+        raise entries.fault
     if (missing := np.flatnonzero(np.isnan(matched))).size:
         more = f", nor have {missing.size - 1:,} others" if missing.size > 1 else ""
-        raise InputError(f"vertex {str(network.names[missing[0]])!r} has no weight{more}")
+        raise InputError(f"vertex {str(vertices[missing[0]])!r} has no weight{more}")
     return matched
 
 
-def _checked(place: str, name: object, value: Any) -> float:
+def _are_empty(names: Column) -> np.ndarray:
+    if isinstance(names, np.ndarray):
+        return np.zeros(len(names), np.bool_)
+    return arrow.text_lengths(names) == 0
+
+
+def _in_range(weights: Any) -> Any:
+    return (weights >= MIN_WEIGHT) & (weights <= MAX_WEIGHT)
+
+
+def _float(value: Any) -> float:
     try:
-        weight = float(value)
-    except (TypeError, ValueError):
-        weight = math.nan
-    if MIN_WEIGHT <= weight <= MAX_WEIGHT:
-        return weight
+        return float(value)
+    except (TypeError, ValueError, OverflowError):
+        return math.nan
+
+
+def _refusal(place: str, name: object, value: Any) -> InputError:
+    weight = _float(value)
+    if str(name) == "":
+        return InputError(f"{place} has a weight, but no name")
+    if _in_range(weight):
+        return InputError(f"{place} gives vertex {name!r} a second weight")
     if weight <= 0:
         cause = f"is {value}, but must be positive"
     elif not math.isnan(weight):
@@ -169,4 +247,4 @@ def _checked(place: str, name: object, value: Any) -> float:
         cause = "is missing"
     else:
         cause = f"is {value!r}, but must be a number written like 1234.5"
-    raise InputError(f"{place}: the weight of vertex {str(name)!r} {cause}")
+    return InputError(f"{place}: the weight of vertex {str(name)!r} {cause}")
