@@ -1,9 +1,10 @@
-"""Passing arrays to and from Arrow through their buffers.
+"""Arrow's arrays, passed to and fro and searched through their buffers.
 
 pyarrow's own conversions import pandas, which would double the time of a short run.
 """
 
 from collections.abc import Callable
+from operator import methodcaller
 
 import numpy as np
 import pyarrow as pa
@@ -14,10 +15,11 @@ from geodetect.core.arrays import Integers
 
 def from_texts(texts: list[str]) -> pa.Array:
     joined = "".join(texts)
-    lengths = map(len, texts if joined.isascii() else map(str.encode, texts))
+    encode = methodcaller("encode", errors="backslashreplace")  # a str may hold lone surrogates
+    lengths = map(len, texts if joined.isascii() else map(encode, texts))
     offsets = np.zeros(len(texts) + 1, np.int32)
     np.cumsum(np.fromiter(lengths, np.int32, len(texts)), out=offsets[1:])
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(joined.encode())]
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(encode(joined))]
     return pa.Array.from_buffers(pa.string(), len(texts), buffers)
 
 

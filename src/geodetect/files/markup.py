@@ -94,6 +94,7 @@ def _attribute(graph: Any, key: str) -> pa.Array:
 
 def _from_igraph(graph: Any, format: str, labels: Iterable[pa.Array], notes: list[str]) -> Network:
     names, passed_over = _best_names(labels, graph.vcount())
+    pa.default_memory_pool().release_unused()  # before the edges need their own
     reading = Reading(
         format=format,
         edge_weights_ignored=not _WEIGHT_KEYS.isdisjoint(graph.es.attributes()),

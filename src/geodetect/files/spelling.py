@@ -49,8 +49,8 @@ def mend_spelling(
                 "one vertex: write each number in one way"
             )
     if 10 * len(odd) > len(names):
-        listed = names if len(odd) == len(names) else odd.to_pylist()
-        return pairs, names, _note_lookalikes(text, list(listed))
+        words = names.tolist() if len(odd) == len(names) else odd.to_pylist()
+        return pairs, names, _note_lookalikes(text, words)
     if not trusted and (name := next(filter(_DAMAGED_INTEGER.fullmatch, odd.to_pylist()), None)):
         raise InputError(
             f"{_place(text, name)} is not a whole number, as the other names are, so an end may be "
