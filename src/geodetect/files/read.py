@@ -12,7 +12,7 @@ import numpy as np
 
 from geodetect.core.checks import InputError, check_choice
 from geodetect.core.graph import Graph
-from geodetect.files import markup, matrices, tables
+from geodetect.files import graphml, markup, matrices, tables
 from geodetect.files.content import PACKED_SUFFIXES, blaming, plain_text, read_bytes
 from geodetect.files.edge_list import read_edge_list
 from geodetect.files.formats import FORMATS, format_of_suffix
@@ -97,7 +97,7 @@ def _read_file(
     if format == "mtx":
         return matrices.read_matrix_market(content, bipartite=bipartite)
     readers = {
-        "graphml": markup.read_graphml,
+        "graphml": graphml.read_graphml,
         "gml": markup.read_gml,
         "pajek": markup.read_pajek,
         "metis": matrices.read_metis,
