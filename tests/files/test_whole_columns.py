@@ -7,7 +7,7 @@ import pytest
 
 import geodetect as gd
 from geodetect.core.checks import InputError
-from geodetect.files import columns, markup, weights
+from geodetect.files import columns, graphml, weights
 
 
 def named_edges(network):
@@ -65,7 +65,7 @@ def test_weights_match_names_that_are_not_valid_unicode():
 
 
 def test_graphml_is_the_same_in_small_chunks(tmp_path, monkeypatch):
-    monkeypatch.setattr(markup, "_XML_CHUNK", 50)
+    monkeypatch.setattr(graphml, "_XML_CHUNK", 50)
     graph = nx.path_graph(["1", "2", "3", "x", "007", "7"])
     nx.write_graphml(graph, path := tmp_path / "g.graphml")
     assert named_edges(gd.read_network(path)) == set(map(frozenset, graph.edges))
