@@ -58,9 +58,10 @@ def seconds(
     *calls: Callable[[int], object],
     budget: float = 1.0,
     rounds: int = 3,
+    summary: Callable[[list[float]], float] = statistics.median,
     clock: Callable[[], float] = time.process_time,
 ) -> list[float]:
-    """Seconds per call: the median of some rounds, in which the calls take turns.
+    """Seconds per call: a summary of some rounds, in which the calls take turns.
 
     Each call gets a seed, and one untimed call to load or compile.
     """
@@ -74,7 +75,7 @@ def seconds(
                 done += 1
                 call(done)
             times.append((clock() - began) / done)
-    return [statistics.median(times) for times in timings]
+    return [summary(times) for times in timings]
 
 
 class Usage(NamedTuple):

@@ -1,4 +1,8 @@
-"""Large graphs. Threads are compared in wall time, as the median of nine turns; the rest in CPU."""
+"""Large graphs. Threads are compared in wall time, all else in CPU time.
+
+One thread and two take turns, and the least of nine calls counts for each: on a virtual machine,
+a call that meets fresh pages of memory can take twice as long.
+"""
 
 import sys
 import time
@@ -23,7 +27,7 @@ def two_threads(case: str, call: Callable[[], object]) -> Comparison:
     def on(threads: int) -> Callable[[int], object]:
         return lambda _: (gd.set_threads(threads), call())
 
-    one, two = seconds(on(1), on(2), budget=3, rounds=9, clock=time.perf_counter)
+    one, two = seconds(on(1), on(2), budget=0, rounds=9, summary=min, clock=time.perf_counter)
     gd.set_threads(None)
     return Comparison(f"two threads: {case}", two, "one thread", one, at_least=1.7)
 

@@ -9,7 +9,7 @@ from numba.extending import intrinsic
 
 from geodetect.core.jit import inline
 
-_LOOKAHEAD = 64
+_LOOKAHEAD = 160
 
 
 @intrinsic
