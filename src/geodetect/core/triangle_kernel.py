@@ -11,14 +11,13 @@ import numpy as np
 
 from geodetect.core.arrays import Floats, Indices, Words
 from geodetect.core.jit import inline, kernel, subroutine
-from geodetect.core.prefetch import prefetch
+from geodetect.core.prefetch import prefetch, prefetch_later
 from geodetect.core.rows import Rows, add_at, row_chunks
 from geodetect.core.threads import Span, parallel_map, pipeline, threads_for
 
 Sums = tuple[int, float, Floats]  # of some triangles: the count, W, and W(a) in the order of ranks
 
 _ARCS_PER_SIEVE = 512
-_LOOKAHEAD = np.uint64(48)
 _UNSORTED = np.uint64(1 << 63)  # in a signature: the row's heads do not rise
 
 
@@ -73,14 +72,16 @@ def _sieve(rows: Rows, first: int, last: int, signatures: Words, passed: Indices
     for arc in range(np.uint64(first), np.uint64(last)):
         earlier, signature = _extended(signature, tails[arc] == tail, heads[arc])
         tail = tails[arc]
-        prefetch(signatures, heads[min(arc + _LOOKAHEAD, np.uint64(heads.size - 1))])
+        prefetch_later(signatures, heads, arc)
         # A shared head has a lower rank than b, so in a sorted row it comes before b.
         whole = signatures[tail]
         candidates = earlier | (whole & ~_UNSORTED) * (whole >> np.uint64(63))
         passed[np.uint64(count)] = arc
         count += (candidates & signatures[heads[arc]]) != 0
     for turn in range(count):
-        prefetch(heads, offsets[heads[passed[turn]]])
+        b = heads[passed[turn]]
+        prefetch(heads, offsets[b])
+        prefetch(heads, offsets[b + np.uint32(1)])  # the row's end, often on another line
     return count
 
 
