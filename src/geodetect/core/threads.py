@@ -78,15 +78,22 @@ def pipeline(
     waiting, lock, consumed = iter(enumerate(items)), threading.Lock(), 0
     ready: dict[int, Result] = {}
 
-    def work() -> None:
+    def consume_ready() -> None:
         nonlocal consumed
+        # A thread that finds another consuming goes on producing, unless results are piling up.
+        if lock.acquire(blocking=len(ready) > 2 * threads):
+            try:
+                while consumed in ready:
+                    consume(ready.pop(consumed))
+                    consumed += 1
+            finally:
+                lock.release()
+
+    def work() -> None:
         try:
             for index, item in waiting:
                 ready[index] = produce(item)
-                with lock:
-                    while consumed in ready:
-                        consume(ready.pop(consumed))
-                        consumed += 1
+                consume_ready()
         finally:  # after an error or an interrupt, the other threads find nothing left to start
             collections.deque(waiting, maxlen=0)
 
@@ -96,6 +103,7 @@ def pipeline(
         work()
     for other in others:
         other.result()
+    consume_ready()  # what came just as a consumer stopped
 
 
 def over_spans(function: Callable[[int, int], Result], size: int) -> list[Result]:
