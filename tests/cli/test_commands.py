@@ -128,3 +128,17 @@ def test_a_huge_declared_size_is_refused_under_a_cap_on_memory(tmp_path):
     done = subprocess.run([*command, "stats", path], capture_output=True, text=True)
     assert done.returncode == 1
     assert "900,000,000 vertices are more than the limit" in done.stderr
+
+
+def test_an_interrupt_that_numba_has_wrapped_is_still_an_interrupt(monkeypatch, capsys):
+    error = SystemError()
+
+    def fail(_):
+        raise error
+
+    monkeypatch.setattr("geodetect.cli.stats.run", fail)
+    with pytest.raises(SystemError):
+        main(["stats", "edges.txt"])
+    error.__cause__ = KeyboardInterrupt()
+    assert main(["stats", "edges.txt"]) == 130
+    assert "interrupted" in capsys.readouterr().err

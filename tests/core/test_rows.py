@@ -1,5 +1,8 @@
 """Building a graph at sizes where arcs are dealt to bands, against numpy's stable sort."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -46,3 +49,15 @@ def test_loops_and_repeats_go_from_a_large_graph(n, threads):
     graph = gd.Graph.from_edges(edges, n=n)
     assert np.array_equal(np.sort(graph.edges() @ [n, 1]), simple)
     assert np.array_equal(graph.degrees(), np.bincount(np.ravel(divmod(simple, n)), minlength=n))
+
+
+def test_loops_may_rank_a_hub_behind_all_its_neighbours():
+    code = """
+import numpy as np, geodetect as gd
+leaves = np.arange(600)
+loops = np.repeat(np.c_[leaves, leaves], 302, axis=0)
+graph = gd.Graph.from_edges(np.r_[np.c_[leaves, np.full(600, 600)], loops])
+assert np.diff(graph.offsets).max() == graph.m == 600
+"""
+    # Apart, as a hash table that fills up would never return.
+    subprocess.run([sys.executable, "-c", code], check=True, timeout=300)

@@ -133,3 +133,15 @@ def test_members_must_be_a_mask():
     ((graph, _, _),) = samples(1, n=500)
     with pytest.raises(gd.InputError, match="boolean mask"):
         detect_geometry(graph, members=np.arange(500))
+
+
+@pytest.mark.parametrize("kind", ["spread", "one heavy", "one light"])
+def test_weights_give_finite_results_up_to_their_limit_and_are_refused_beyond(kind):
+    graph = gd.PlantedModel(n=2000, k=200, w0=2).sample(1).graph
+    first = np.arange(graph.n) == 0
+    spread = np.random.default_rng(1).random(graph.n)
+    exponents = {"spread": spread, "one heavy": first, "one light": ~first}[kind]
+    assert np.isfinite(gd.detect(graph, 9e29**exponents, replicates=1, seed=1).statistic)
+    for estimator in (gd.detect, gd.identify):
+        with pytest.raises(gd.InputError, match="ratio"):
+            estimator(graph, 1e45**exponents)

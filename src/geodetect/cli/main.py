@@ -40,9 +40,18 @@ def main(words: Sequence[str] | None = None) -> int:
         return _fail(error, 1)
     except MemoryError:
         return _fail(f"there is not enough memory for {vars(arguments).get('file', 'this')}", 1)
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, SystemError) as error:
+        if not _is_interrupt(error):
+            raise
         return _fail("interrupted", 130)
     return 0
+
+
+def _is_interrupt(error: BaseException | None) -> bool:
+    """numba wraps a Ctrl-C in a SystemError if it comes while a kernel returns arrays."""
+    while isinstance(error, SystemError):
+        error = error.__cause__
+    return isinstance(error, KeyboardInterrupt)
 
 
 def _fail(cause: object, status: int) -> int:

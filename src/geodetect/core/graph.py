@@ -41,10 +41,10 @@ class Graph:
         """
         pairs, n = _checked_edges(edges, n)
         vertices, pieces = orient_by_degree(pairs, n)
-        return cls(*drop_repeats(group_by_tail(pieces, n)), vertices)
+        return cls(*drop_repeats(group_by_tail(pieces, n), len(pairs)), vertices)
 
     @classmethod
-    def from_arcs(cls, pieces: Sequence[Indices], n: int, bands: Sequence[Band] = ()) -> Self:
+    def from_arcs(cls, pieces: list[Indices], n: int, bands: Sequence[Band] = ()) -> Self:
         """Build from arrays of distinct (tail, head) rows with n > tail > head. Not checked."""
         return cls(*group_by_tail(pieces, n, bands))
 
@@ -77,7 +77,7 @@ class Graph:
         return degrees
 
     def by_rank(self, values: np.ndarray) -> np.ndarray:
-        """Reorder one value per vertex into the order that kernels use."""
+        """Reorder one number per vertex into the order that kernels use."""
         return self._permuted(_gather, values)
 
     def by_vertex(self, values: np.ndarray) -> np.ndarray:

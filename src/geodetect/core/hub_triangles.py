@@ -10,9 +10,9 @@ from geodetect.core.arrays import Floats, Indices, Words
 from geodetect.core.jit import inline, kernel
 from geodetect.core.rows import Rows, add_at, row_chunks
 from geodetect.core.threads import Span, parallel_map, pipeline, threads_for
-from geodetect.core.triangle_kernel import Sums
 
-_ChunkSums = tuple[int, float, Floats, Floats]  # the count, W, W by arc, and W by hub
+# The count, W, and the terms of W(a): for the chunk's rows, its arcs' heads, and the hubs.
+_ChunkSums = tuple[int, float, Floats, Floats, Floats]
 
 HUBS = 64
 _SAMPLED_ARCS = 128
@@ -27,30 +27,33 @@ def worth_peeling(rows: Rows, low: int) -> bool:
     return m > 2 * n + 10_000 and _saving_per_arc(rows, low) * m > _PEELING_COST * (m + n)
 
 
-def peel_hubs(rows: Rows, weights: Floats, low: int) -> tuple[Sums, Rows]:
-    """Sum the triangles at the ranks low:low + 64, and drop their arcs. No head may be earlier."""
-    offsets, _, heads = rows
-    n, chunks, threads = weights.size, row_chunks(rows), threads_for(heads.size)
-    words, as_last, as_other = np.zeros(n, np.uint64), np.zeros(n), np.zeros(n + HUBS)
+def peel_hubs(rows: Rows, weights: Floats, low: int, local: Floats) -> tuple[int, float, Rows]:
+    """Take out the triangles at the ranks low:low + 64. No head may be earlier than those.
+
+    Returns their count and W, and the rows without arcs to those hubs. W(a) is added to `local`.
+    """
+    offsets, tails, heads = rows
+    chunks, threads = row_chunks(rows), threads_for(heads.size)
+    words, new_offsets = np.zeros(weights.size, np.uint64), np.empty_like(offsets)
     parallel_map(lambda arcs: _note_hubs(rows, *arcs, low, words), chunks, threads)
-    inverse, new_offsets = np.empty(n), np.empty_like(offsets)
-    tables = _prepare(offsets, words, weights, low, inverse, new_offsets)
+    _fill_remaining_offsets(offsets, words, new_offsets)
     rest = new_offsets, np.empty(new_offsets[-1], np.uint32), np.empty(new_offsets[-1], np.uint32)
-    count, total = 0, 0.0
+    count, total, tables = 0, 0.0, _sums_by_byte(weights[low : low + HUBS])
 
     def sum_chunk(arcs: Span) -> tuple[Span, _ChunkSums]:
         _copy_other_arcs(rows, *arcs, low, rest)
-        return arcs, _sum_chunk(rows, *arcs, (words, inverse, tables), as_last)
+        return arcs, _sum_chunk(rows, *arcs, words, weights, tables)
 
     def add_chunk(result: tuple[Span, _ChunkSums]) -> None:
         nonlocal count, total
-        (first, last), (found, weight, by_arc, by_hub) = result
+        (first, last), (found, weight, at_tails, at_heads, at_hubs) = result
         count, total = count + found, total + weight
-        add_at(as_other, heads[first:last], by_arc)
-        as_other[low : low + HUBS] += by_hub
+        local[tails[first] :][: at_tails.size] += at_tails
+        add_at(local, heads[first:last], at_heads)
+        local[low : low + HUBS] += at_hubs[: local.size - low]
 
     pipeline(sum_chunk, add_chunk, chunks, threads)
-    return (count, total, (as_last + as_other[:n]) * inverse * n), rest
+    return count, total, rest
 
 
 @kernel
@@ -87,20 +90,22 @@ def _note_hubs(rows: Rows, first: int, last: int, low: int, words: Words) -> Non
 
 
 @kernel
-def _prepare(
-    offsets: Indices, words: Words, weights: Floats, low: int, inverse: Floats, new_offsets: Indices
-) -> Floats:
-    """Fill in 1 / w and the remaining graph's offsets. Returns the sums of 1 / w, by byte."""
-    new_offsets[0], dropped = 0, 0
-    for row in range(weights.size):
-        inverse[row] = 1.0 / weights[row] if weights[row] > 0 else 0.0
+def _fill_remaining_offsets(offsets: Indices, words: Words, remaining: Indices) -> None:
+    remaining[0], dropped = 0, 0
+    for row in range(words.size):
         dropped += _bit_count(words[row])
-        new_offsets[row + 1] = offsets[row + 1] - dropped
+        remaining[row + 1] = offsets[row + 1] - dropped
+
+
+@kernel
+def _sums_by_byte(weights: Floats) -> Floats:
+    """For each byte of a word, and each of its 256 values, the sum of 1 / w over those hubs."""
     tables = np.zeros(8 * 256)
-    for hub in range(min(HUBS, weights.size - low)):
+    for hub in range(weights.size):
         table, bit = 256 * (hub // 8), 1 << (hub % 8)
+        inverse = 1.0 / weights[hub] if weights[hub] > 0 else 0.0  # an isolated vertex may have 0
         for byte in range(table, table + bit):
-            tables[byte + bit] = tables[byte] + inverse[low + hub]
+            tables[byte + bit] = tables[byte] + inverse
     return tables
 
 
@@ -117,28 +122,31 @@ def _copy_other_arcs(rows: Rows, first: int, last: int, low: int, rest: Rows) ->
 
 @kernel
 def _sum_chunk(
-    rows: Rows, first: int, last: int, known: tuple[Words, Floats, Floats], as_last: Floats
+    rows: Rows, first: int, last: int, words: Words, weights: Floats, tables: Floats
 ) -> _ChunkSums:
-    """Sum the triangles of a chunk's arcs. Their W by tail goes straight to `as_last`."""
-    (_, tails, heads), (words, inverse, tables) = rows, known
-    by_arc, by_byte = np.empty(last - first), np.zeros(8 * 256)
+    """A triangle adds its part of W, times n / w, to the W(a) of each of its vertices."""
+    _, tails, heads = rows
+    n, top = weights.size, tails[first]
+    at_tails = np.zeros(tails[last - 1] - top + 1 if first < last else 0)
+    at_heads, by_byte = np.empty(last - first), np.zeros(8 * 256)
     count, total, of_row, a = 0, 0.0, 0.0, np.uint32(0)
-    for i in range(by_arc.size):
+    for i in range(at_heads.size):
         arc = np.uint64(first + i)
         of_row *= tails[arc] == a
         a, b = tails[arc], heads[arc]
-        shared, ends, over_hubs = words[a] & words[b], inverse[a] * inverse[b], 0.0
+        inverse_a, inverse_b = 1.0 / weights[a], 1.0 / weights[b]
+        shared, ends, over_hubs = words[a] & words[b], inverse_a * inverse_b, 0.0
         for part in range(8):
             byte = np.uint64(256 * part) + ((shared >> np.uint64(8 * part)) & np.uint64(255))
             over_hubs += tables[byte]
             by_byte[byte] += ends
-        by_arc[i] = term = ends * over_hubs
-        as_last[a] = of_row = of_row + term
-        count, total = count + _bit_count(shared), total + term
-    by_hub = np.zeros(HUBS)
+        term = ends * over_hubs
+        count, total, of_row = count + _bit_count(shared), total + term, of_row + term
+        at_tails[a - top], at_heads[i] = n * inverse_a * of_row, n * inverse_b * term
+    at_hubs = np.zeros(HUBS)
     for hub in range(HUBS):
         table, bit = 256 * (hub // 8), 1 << (hub % 8)
         for byte in range(256):
-            by_hub[hub] += by_byte[table + byte] * ((byte & bit) != 0)
-        by_hub[hub] *= tables[table + bit]
-    return count, total, by_arc, by_hub
+            at_hubs[hub] += by_byte[table + byte] * ((byte & bit) != 0)
+        at_hubs[hub] *= n * tables[table + bit] * tables[table + bit]
+    return count, total, at_tails, at_heads, at_hubs

@@ -18,7 +18,7 @@ _GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # a multiplier that spreads near number
 def orient_by_degree(pairs: Integers, n: int) -> tuple[Indices, list[Indices]]:
     """The vertex at each rank, and the pairs that are not loops as arrays of arcs.
 
-    Loops and repeats count toward the degrees, as the ranks steer the speed alone.
+    Loops and repeats count toward these degrees.
     """
     ends = pairs.reshape(-1)
     degrees = histogram(partial(_count_ends, ends), ends.size, n)
@@ -66,11 +66,12 @@ def _orient(ends: Integers, ranks: Indices, arcs: Indices) -> int:
     return kept
 
 
-def drop_repeats(rows: Rows) -> Rows:
-    """Keep the first of each row's equal heads, in place. Ranks must go by falling degree."""
+def drop_repeats(rows: Rows, pairs: int) -> Rows:
+    """Keep the first of each row's equal heads, in place. So many `pairs` gave the ranks."""
     offsets, tails, heads = rows
-    # Each head has the degree of its tail or more, so no row has over √(2m) different ones.
-    bits = (8 * math.isqrt(2 * heads.size + 1)).bit_length()
+    # Each head has the degree of its tail or more, so no row has over √(2 pairs) different ones.
+    # The table must never fill.
+    bits = (8 * math.isqrt(2 * pairs + 1)).bit_length()
     kept = _drop_repeats(rows, bits)
     return offsets, tails[:kept], heads[:kept]
 

@@ -20,7 +20,7 @@ Rows = tuple[Indices, Indices, Indices]  # a graph's offsets, tails and heads
 
 MAX_EDGES = 4 * 10**9  # arcs are numbered in 32 bits
 _CACHED_ROWS = 1 << 21  # up to here, dealing does not pay on one thread
-_ARCS_PER_BAND = 1 << 17
+ARCS_PER_BAND = 1 << 17  # about what the cache of one core holds
 _MOST_BANDS = 512
 _GUIDE_BITS = 12
 _ARCS_PER_CHUNK = 1 << 17  # fixed, so that sums are taken in one order on any number of threads
@@ -55,19 +55,23 @@ def add_at(sums: Floats, places: Indices, terms: Floats) -> None:
         sums[places[i]] += terms[i]
 
 
-def group_by_tail(loose: Sequence[Indices], n: int, bands: Sequence[Band] = ()) -> Rows:
-    """Sort the arcs of some bands, which must rise, and then `loose` arcs into n rows."""
+def group_by_tail(loose: list[Indices], n: int, bands: Sequence[Band] = ()) -> Rows:
+    """Sort the arcs of some bands, which must rise, and then `loose` arcs into n rows.
+
+    It may empty `loose`, so that its memory is free before the rows need their own.
+    """
     m = sum(map(len, itertools.chain(loose, *[band.pieces for band in bands])))
     threads = threads_for(check_integer("the number of edges", m, 0, MAX_EDGES))
     rows = np.zeros(n + 1, np.uint32), np.zeros(m, np.uint32), np.empty(m, np.uint32)
     if not bands and (threads > 1 or n > _CACHED_ROWS):
-        height = 1 << (n // min(m // _ARCS_PER_BAND + 1, _MOST_BANDS)).bit_length()
+        height = 1 << (n // min(m // ARCS_PER_BAND + 1, _MOST_BANDS)).bit_length()
         bands = [Band(top, []) for top in range(0, n, height)]
     if len(bands) <= 1:
         _sort_band([*bands[0].pieces, *loose] if bands else loose, rows, 0, n, 0)
         return rows
     cuts = [0, *(band.top for band in bands[1:]), n]
     dealt = _deal(loose, np.array(cuts))
+    loose.clear()
     pieces = [[*band.pieces, more] for band, more in zip(bands, dealt, strict=True)]
     sizes = [sum(map(len, own)) for own in pieces]
     firsts = [0, *itertools.accumulate(sizes)]

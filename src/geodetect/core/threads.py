@@ -80,7 +80,7 @@ def pipeline(
 
     def consume_ready() -> None:
         nonlocal consumed
-        # A thread that finds another consuming goes on producing, unless results are piling up.
+        # A thread that finds another consuming goes on producing, unless that one is far behind.
         if lock.acquire(blocking=len(ready) > 2 * threads):
             try:
                 while consumed in ready:

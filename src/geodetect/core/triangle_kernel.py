@@ -15,17 +15,15 @@ from geodetect.core.prefetch import prefetch, prefetch_later
 from geodetect.core.rows import Rows, add_at, row_chunks
 from geodetect.core.threads import Span, parallel_map, pipeline, threads_for
 
-Sums = tuple[int, float, Floats]  # of some triangles: the count, W, and W(a) in the order of ranks
-
 _ARCS_PER_SIEVE = 512
 _UNSORTED = np.uint64(1 << 63)  # in a signature: the row's heads do not rise
 
 
-def search_triangles(rows: Rows, weights: Floats) -> Sums:
-    """Visit every triangle. The weights go by rank."""
+def search_triangles(rows: Rows, weights: Floats, local: Floats) -> tuple[int, float]:
+    """The count and W. W(a) is added to `local`, which goes by rank, as the weights do."""
     n, m = weights.size, rows[2].size
     chunks, threads = row_chunks(rows), threads_for(m)
-    signatures, local = np.zeros(n, np.uint64), np.zeros(n)
+    signatures = np.zeros(n, np.uint64)
     parallel_map(lambda arcs: _sign_rows(rows, *arcs, signatures), chunks, threads)
     marks_of: dict[int, Indices] = {}
     count, total = 0, 0.0
@@ -42,7 +40,7 @@ def search_triangles(rows: Rows, weights: Floats) -> Sums:
 
     # Each thread has its own marks. Together they take at most 8 bytes a vertex and 8 an edge.
     pipeline(sum_chunk, add_chunk, chunks, min(threads, 2 + 2 * m // (n or 1)))
-    return count, total, local
+    return count, total
 
 
 @inline

@@ -11,7 +11,7 @@ from geodetect.core.graph import Graph, check_graph
 from geodetect.core.hub_triangles import HUBS, peel_hubs, worth_peeling
 from geodetect.core.jit import kernel
 from geodetect.core.threads import over_spans
-from geodetect.core.triangle_kernel import Sums, search_triangles
+from geodetect.core.triangle_kernel import search_triangles
 
 # Within these, a product of four weights neither overflows nor vanishes.
 MIN_WEIGHT, MAX_WEIGHT = 1e-60, 1e60
@@ -29,16 +29,13 @@ class TriangleStatistics:
 def weighted_triangles(graph: Graph, weights: ArrayLike | None = None) -> TriangleStatistics:
     """Count the triangles, and compute W and every W(a). Weights default to degrees."""
     ranked = ranked_weights(graph, weights)
-    rows, low, at_hubs = (graph.offsets, graph.tails, graph.heads), 0, None
+    rows, local = (graph.offsets, graph.tails, graph.heads), np.zeros(graph.n)
+    count, total, low = 0, 0.0, 0
     while worth_peeling(rows, low):
-        sums, rows = peel_hubs(rows, ranked, low)
-        low, at_hubs = low + HUBS, _added(sums, at_hubs)
-    count, total, local = _added(search_triangles(rows, ranked), at_hubs)
-    return TriangleStatistics(count, total, graph.by_vertex(local))
-
-
-def _added(one: Sums, other: Sums | None) -> Sums:
-    return one if other is None else (one[0] + other[0], one[1] + other[1], one[2] + other[2])
+        found, weight, rows = peel_hubs(rows, ranked, low, local)
+        count, total, low = count + found, total + weight, low + HUBS
+    found, weight = search_triangles(rows, ranked, local)
+    return TriangleStatistics(count + found, total + weight, graph.by_vertex(local))
 
 
 def ranked_weights(graph: Graph, weights: ArrayLike | None) -> Floats:

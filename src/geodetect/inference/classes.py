@@ -90,12 +90,19 @@ def over_triples(rates: Floats, first: Floats, others: Floats) -> float:
 
 
 @kernel
-def weight_classes(weights: Floats) -> np.ndarray:
-    """A byte for each vertex, which grows with the logarithm of its weight. 0 has its own."""
+def weight_range(weights: Floats) -> tuple[float, float]:
+    """The least weight above 0, and the greatest."""
     lowest, highest = np.inf, 0.0
     for i in range(weights.size):
         lowest = min(lowest, weights[i] if weights[i] > 0 else np.inf)
         highest = max(highest, weights[i])
+    return lowest, highest
+
+
+@kernel
+def weight_classes(weights: Floats) -> np.ndarray:
+    """A byte for each vertex, which grows with the logarithm of its weight. 0 has its own."""
+    lowest, highest = weight_range(weights)
     per_class = 1 / max(_CLASS_WIDTH, log(max(highest / lowest, 1.0)) / (_MOST_CLASSES - 3))
     labels = np.empty(weights.size, np.uint8)
     for i in range(weights.size):

@@ -15,12 +15,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from geodetect.core.arrays import Floats, Integers
+from geodetect.core.checks import InputError
 from geodetect.core.elementary import log
 from geodetect.core.graph import Graph
 from geodetect.core.jit import kernel
 from geodetect.core.threads import parallel_map, threads_for
 from geodetect.core.triangles import checked_weights, ranked_weights, weighted_triangles
-from geodetect.inference.classes import ClassedGraph, classify, null_moments
+from geodetect.inference.classes import ClassedGraph, classify, null_moments, weight_range
 from geodetect.inference.fitting import Fit
 
 FEWEST_VERTICES = 4
@@ -29,6 +30,7 @@ _TRIANGLE_COST = 4.0  # so that W uses up about a fifth of a 5% level
 _SWEEPS = 24
 _WARM_SWEEPS = 3
 _ROUGHLY = 2e-3
+_WIDEST_RATIO = 1e30  # of weights; not far beyond it, the null moments of W overflow
 
 
 def known_weights(graph: Graph, weights: ArrayLike | None) -> Floats | None:
@@ -73,6 +75,8 @@ class Search:
         """`weights` come from `known_weights`, and the graph must have an edge."""
         ranked = Graph(graph.offsets, graph.tails, graph.heads)  # spares all reordering
         values = ranked_weights(graph, weights)
+        if weights is not None:
+            _check_ratio(values)
         steps: list[Callable[[], Any]] = [
             partial(classify, ranked, values, from_degrees=weights is None),
             partial(weighted_triangles, ranked, values),
@@ -132,6 +136,15 @@ class Search:
         # A little below the scale that matches the variance, as light triangles fatten the tail.
         scale = 0.6 * self.null_mean / self.null_variance
         return _poisson_ratio(total * scale, self.null_mean * scale) - _TRIANGLE_COST
+
+
+def _check_ratio(weights: Floats) -> None:
+    lightest, heaviest = weight_range(weights)
+    if heaviest > _WIDEST_RATIO * lightest:
+        raise InputError(
+            f"weights run from {lightest:g} to {heaviest:g}, and the limit is a ratio of "
+            f"{_WIDEST_RATIO:g}: they should be proportional to the expected degrees"
+        )
 
 
 @kernel

@@ -12,7 +12,7 @@ import numpy as np
 from geodetect.core.arrays import Floats, Indices, Integers, Mask
 from geodetect.core.jit import kernel
 from geodetect.core.prefetch import prefetch
-from geodetect.core.rows import Band, write_arc
+from geodetect.core.rows import ARCS_PER_BAND, Band, write_arc
 from geodetect.core.streams import (
     fill_exponential,
     fill_uniform,
@@ -27,7 +27,6 @@ _LAYER_RATIO = 1.15
 # Stripes of rows keep the later grouping of arcs in cache, and trial numbers exact as floats.
 _STRIPE_ROWS = 1 << 15
 _BATCH = 128
-_ARCS_PER_BAND = 1 << 17
 
 
 def sample_chung_lu(
@@ -40,10 +39,12 @@ def sample_chung_lu(
     starts, bound = weight_layers(weights, _LAYER_RATIO, scale)
     law = (scale, np.array(factors), max(factors))
     write = partial(_sample, weights, community, starts, law, key)
-    if bound <= _ARCS_PER_BAND:
+    if bound <= ARCS_PER_BAND:
         return [Band(0, collect_arcs(write, [(0, weights.size)], [bound * max(factors)], 1))]
     rows, bounds = _cut_into_bands(weights, starts, scale)
-    pieces = collect_arcs(write, rows, (bounds * max(factors)).tolist(), threads_for(bound))
+    share = np.count_nonzero(community) / community.size
+    mean_factor = np.dot(factors, [(1 - share) ** 2, 2 * share * (1 - share), share**2])
+    pieces = collect_arcs(write, rows, (bounds * mean_factor).tolist(), threads_for(bound))
     return [Band(top, [arcs]) for (top, _), arcs in zip(rows, pieces, strict=True)]
 
 
@@ -51,7 +52,7 @@ def _cut_into_bands(weights: Floats, starts: Integers, scale: float) -> tuple[li
     """The rows of bands of about equal work, cut between stripes, and bounds on their arcs."""
     tops = np.concatenate([np.arange(*layer, _STRIPE_ROWS) for layer in itertools.pairwise(starts)])
     by_layer = np.r_[0, np.cumsum(pair_bounds(weights, starts, scale).sum(axis=1))]
-    firsts = np.unique(np.interp(tops, starts, by_layer) // _ARCS_PER_BAND, return_index=True)[1]
+    firsts = np.unique(np.interp(tops, starts, by_layer) // ARCS_PER_BAND, return_index=True)[1]
     cuts = np.r_[tops[firsts], weights.size]
     return list(itertools.pairwise(cuts.tolist())), np.diff(np.interp(cuts, starts, by_layer))
 

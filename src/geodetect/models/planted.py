@@ -138,6 +138,7 @@ class PlantedModel:
                 loose = [arcs for band in inside for arcs in band.pieces]
             else:
                 bands = inside
+            del inside  # so that building the graph can free the loose arcs
         return PlantedSample(
             Graph.from_arcs(loose, self.n, bands), weights, community, positions, seed
         )
