@@ -89,7 +89,7 @@ def _commands(folder: Path) -> Iterator[Comparison]:
         ours = _least_cpu(*GEODETECT, "sample", *options, "--seed", 1, "--out", path)
         python = _in_script(f"gd.PlantedModel(**{model}).sample(1)")
         yield _compared(f"`sample`, n = {n:,}, which also writes two files", ours, reference=python)
-    if (real := NETWORKS / "as20000102.txt.gz").is_file():
+    if (real := NETWORKS / "as20000102.txt").is_file():
         files["as20000102"] = real
     for command, code in _SCRIPTS.items():
         for name, path in files.items():
