@@ -19,12 +19,16 @@ _SAMPLED_ARCS = 128
 # Costs relative to that of reading one head in the plain search. They steer the speed alone.
 _ARC_COST = 25  # of following an arc to its head's row
 _PEELING_COST = 10  # for each arc, and for each vertex
+_CACHED_VERTICES = 1 << 17  # with more, peeling costs twice as much
 
 
 def worth_peeling(rows: Rows, low: int) -> bool:
     """Whether the hubs from the rank `low` on cause enough of the work, judged from some arcs."""
     n, m = rows[0].size - 1, rows[2].size
-    return m > 2 * n + 10_000 and _saving_per_arc(rows, low) * m > _PEELING_COST * (m + n)
+    if m <= 2 * n + 10_000:
+        return False
+    cost = _PEELING_COST * (m + n) * (1 if n <= _CACHED_VERTICES else 2)
+    return bool(_saving_per_arc(rows, low) * m > cost)
 
 
 def peel_hubs(rows: Rows, weights: Floats, low: int, local: Floats) -> tuple[int, float, Rows]:
