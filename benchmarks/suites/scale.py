@@ -1,7 +1,8 @@
 """Large graphs. Threads are compared in wall time, all else in CPU time.
 
 One thread and two take turns, and the least of nine calls counts for each: on a virtual machine,
-a call that meets fresh pages of memory can take twice as long.
+a call that meets fresh pages of memory can take twice as long. Times per edge are the least of
+three calls.
 """
 
 import sys
@@ -14,12 +15,14 @@ from benchmarks.suites.girg import geometric_model
 
 _ONE_REPLICATE = """
 import time, geodetect as gd
-for n, k in [({n}, {k})] * 2:  # the second run is timed
+times = []
+for _ in range(3):
     sample = None
     began = time.process_time()
-    sample = gd.PlantedModel(n=n, k=k).sample(1)
+    sample = gd.PlantedModel(n={n}, k={k}).sample(1)
     gd.weighted_triangles(sample.graph, sample.weights)
-print((time.process_time() - began) / sample.graph.m)
+    times.append(time.process_time() - began)
+print(min(times) / sample.graph.m)
 """
 
 
