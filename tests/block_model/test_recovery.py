@@ -208,7 +208,7 @@ def test_data_that_does_not_fit_is_refused(monkeypatch):
     model = model_of("weighted", n=200, intensity=2)
     graph, positions, weights = observed(model.sample(1))
     for data, message in [
-        ((graph.edges(), positions, weights), "graph must be a Graph"),
+        ((graph.edges(), positions, weights), "graph must be a geodetect.Graph"),
         ((graph, positions[1:], weights), "positions must have the shape"),
         ((graph, positions * 2, weights), "unit torus"),
         ((graph, positions * np.nan, weights), "unit torus"),

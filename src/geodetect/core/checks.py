@@ -4,7 +4,6 @@ import difflib
 import math
 import os
 from collections.abc import Iterable
-from functools import cache
 from numbers import Integral, Real
 
 
@@ -71,7 +70,6 @@ def suggestion(typed: object, choices: Iterable[str]) -> str:
     return f" (did you mean {near[0]!r}?)" if near else ""
 
 
-@cache
 def installed_bytes() -> int:
     """This machine's memory."""
     return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")

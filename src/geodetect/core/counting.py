@@ -7,7 +7,7 @@ from operator import iadd
 import numpy as np
 
 from geodetect.core.arrays import Indices, Integers
-from geodetect.core.threads import parallel_map, spans, threads_for
+from geodetect.core.threads import Span, parallel_map, spans, threads_for
 
 _PADDING = 16  # words, so that no two threads write to one cache line
 
@@ -21,7 +21,7 @@ def histogram(count: Callable[[Indices, int, int], None], size: int, bins: int) 
     """A histogram of `size` items. `count(totals, start, stop)` adds some of them to `totals`."""
     threads = _threads(size, bins)
 
-    def count_span(span: tuple[int, int]) -> Indices:
+    def count_span(span: Span) -> Indices:
         count(totals := np.zeros(bins, np.uint32), *span)
         return totals
 

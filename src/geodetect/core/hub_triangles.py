@@ -25,7 +25,7 @@ _CACHED_VERTICES = 1 << 17  # with more, peeling costs twice as much
 def worth_peeling(rows: Rows, low: int) -> bool:
     """Whether the hubs from the rank `low` on cause enough of the work, judged from some arcs."""
     n, m = rows[0].size - 1, rows[2].size
-    if m <= 2 * n + 10_000:
+    if m <= 2 * n + 10_000:  # too sparse or too small to gain
         return False
     cost = _PEELING_COST * (m + n) * (1 if n <= _CACHED_VERTICES else 2)
     return bool(_saving_per_arc(rows, low) * m > cost)

@@ -71,11 +71,8 @@ def _sample(
     scale, factors, largest_factor = law
     skips, coins = np.empty(_BATCH), np.empty(_BATCH)
     tails, heads = np.empty(_BATCH, np.uint32), np.empty(_BATCH, np.uint32)
-    heaviest, ceilings, stretches = (
-        np.empty(starts.size),
-        np.empty(starts.size),
-        np.empty(starts.size),
-    )
+    heaviest = np.empty(starts.size)  # these three go by layer
+    ceilings, stretches = np.empty(starts.size), np.empty(starts.size)
     count = 0
     for layer in range(starts.size - 1):
         heaviest[layer] = weights[starts[layer]]

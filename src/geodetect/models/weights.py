@@ -6,9 +6,9 @@ from geodetect.core.arrays import Floats, Mask
 from geodetect.core.elementary import power
 from geodetect.core.jit import kernel
 from geodetect.core.streams import derive_key, fill_exponential, uniform
-from geodetect.core.threads import over_spans, pipeline, spans, threads_for
+from geodetect.core.threads import Span, over_spans, pipeline, spans, threads_for
 
-_PART = 1 << 18
+_PART = 1 << 18  # spacings that are drawn, and then added up while they are in the cache
 
 
 def iid_weights(n: int, k: int, tau: float, w0: float, seed: int) -> tuple[Floats, Mask]:
@@ -16,7 +16,7 @@ def iid_weights(n: int, k: int, tau: float, w0: float, seed: int) -> tuple[Float
     # Arrivals of a Poisson process, divided by the next arrival, are sorted uniforms.
     arrivals, key, now = np.empty(n + 1), derive_key(seed, "weights"), 0.0
 
-    def draw_spacings(span: tuple[int, int]) -> Floats:
+    def draw_spacings(span: Span) -> Floats:
         fill_exponential(part := arrivals[span[0] : span[1]], key, span[0])
         return part
 
