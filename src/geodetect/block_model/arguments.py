@@ -10,12 +10,6 @@ from geodetect.core.arrays import Floats
 from geodetect.core.checks import InputError, check_real
 
 
-def set_fields(instance: object, **checked: object) -> None:
-    """Replace fields of a frozen dataclass by their checked values."""
-    for name, value in checked.items():
-        object.__setattr__(instance, name, value)
-
-
 def check_probability(name: str, value: object) -> float:
     return check_real(name, value, 0, 1, closed="both")
 

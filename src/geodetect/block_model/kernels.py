@@ -7,10 +7,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from geodetect.block_model.arguments import check_each, check_length, check_probability, set_fields
+from geodetect.block_model.arguments import check_each, check_length, check_probability
 from geodetect.block_model.user_function import UserFunction
 from geodetect.core.arrays import Floats
-from geodetect.core.checks import InputError, check_real
+from geodetect.core.checks import InputError, check_real, set_fields
 from geodetect.core.elementary import exp
 from geodetect.core.jit import kernel
 

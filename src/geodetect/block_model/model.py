@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from geodetect.block_model import information as theory
-from geodetect.block_model.arguments import set_fields
 from geodetect.block_model.evidence import gather_evidence
 from geodetect.block_model.kernels import Kernel, check_kernel
 from geodetect.block_model.labels import Labels, check_labels
@@ -22,7 +21,14 @@ from geodetect.block_model.sampler import poisson_count, sample_edges
 from geodetect.block_model.spectral import spectral_labels
 from geodetect.block_model.weights import UNIT_WEIGHTS, Weights
 from geodetect.core.arrays import Floats
-from geodetect.core.checks import InputError, check_choice, check_integer, check_memory, check_real
+from geodetect.core.checks import (
+    InputError,
+    check_choice,
+    check_integer,
+    check_memory,
+    check_real,
+    set_fields,
+)
 from geodetect.core.graph import MAX_VERTICES, Graph, check_graph
 from geodetect.core.rows import MAX_EDGES
 from geodetect.core.streams import derive_key, resolve_seed

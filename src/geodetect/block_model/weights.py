@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from geodetect.block_model.arguments import check_each, check_probability, set_fields
+from geodetect.block_model.arguments import check_each, check_probability
 from geodetect.block_model.user_function import UserFunction
 from geodetect.core.arrays import Floats
-from geodetect.core.checks import InputError, check_real
+from geodetect.core.checks import InputError, check_real, set_fields
 from geodetect.core.elementary import power
 from geodetect.core.jit import kernel
 

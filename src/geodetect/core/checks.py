@@ -15,9 +15,7 @@ def check_integer(name: str, value: object, low: int, high: float = math.inf) ->
     """Return `value` as an int in [low, high]. A whole float, such as 1e6, counts."""
     if type(value) is int and low <= value <= high:  # the usual case, on every small replicate
         return value
-    whole = isinstance(value, (int, Integral)) or (
-        isinstance(value, Real) and float(value).is_integer()
-    )
+    whole = isinstance(value, Integral) or (isinstance(value, Real) and float(value).is_integer())
     if whole and not isinstance(value, bool):
         number: int = int(value)  # type: ignore[call-overload]
         if low <= number <= high:
@@ -62,6 +60,11 @@ def check_keys(given: Iterable[object], allowed: Iterable[str]) -> None:
             raise InputError(
                 f"unknown key {key!r}{suggestion(key, allowed)}; allowed: {', '.join(allowed)}"
             )
+
+
+def set_fields(instance: object, **checked: object) -> None:
+    """Replace fields of a frozen dataclass by their checked values."""
+    vars(instance).update(checked)
 
 
 def suggestion(typed: object, choices: Iterable[str]) -> str:

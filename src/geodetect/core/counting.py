@@ -1,4 +1,4 @@
-"""Histograms and counting sorts on several threads, around a caller's own kernel."""
+"""Histograms and counting sorts on several threads."""
 
 from collections.abc import Callable
 from functools import reduce
@@ -7,6 +7,8 @@ from operator import iadd
 import numpy as np
 
 from geodetect.core.arrays import Indices, Integers
+from geodetect.core.jit import kernel
+from geodetect.core.prefetch import prefetch_later
 from geodetect.core.threads import Span, parallel_map, spans, threads_for
 
 _PADDING = 16  # words, so that no two threads write to one cache line
@@ -17,15 +19,22 @@ def _threads(size: int, bins: int) -> int:
     return min(threads_for(size), 1 + size // (bins + 1))
 
 
-def histogram(count: Callable[[Indices, int, int], None], size: int, bins: int) -> Indices:
-    """A histogram of `size` items. `count(totals, start, stop)` adds some of them to `totals`."""
-    threads = _threads(size, bins)
+def histogram(values: Indices | Integers, bins: int) -> Indices:
+    """How often each number below `bins` occurs."""
+    threads = _threads(values.size, bins)
 
     def count_span(span: Span) -> Indices:
-        count(totals := np.zeros(bins, np.uint32), *span)
+        _count(values[span[0] : span[1]], totals := np.zeros(bins, np.uint32))
         return totals
 
-    return reduce(iadd, parallel_map(count_span, spans(size, threads), threads))
+    return reduce(iadd, parallel_map(count_span, spans(values.size, threads), threads))
+
+
+@kernel
+def _count(values: Indices | Integers, totals: Indices) -> None:
+    for i in range(values.size):
+        prefetch_later(totals, values, i)
+        totals[np.uint64(values[i])] += 1
 
 
 def counting_sort(

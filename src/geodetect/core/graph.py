@@ -71,7 +71,7 @@ class Graph:
 
     def ranked_degrees(self) -> Indices:
         """The degree of each rank."""
-        degrees = histogram(partial(_count_heads, self.heads), self.m, self.n)
+        degrees = histogram(self.heads, self.n)
         degrees += self.offsets[1:]
         degrees -= self.offsets[:-1]
         return degrees
@@ -120,13 +120,6 @@ def _checked_edges(edges: ArrayLike, n: int | None) -> tuple[Integers, int]:
         stray = lowest if lowest < 0 else highest
         raise InputError(f"edges name the vertex {stray}, but vertices run from 0 to {n - 1}")
     return np.ascontiguousarray(pairs, np.int64), n
-
-
-@kernel
-def _count_heads(heads: Indices, counts: Indices, start: int, stop: int) -> None:
-    for arc in range(start, stop):
-        prefetch_later(counts, heads, arc)
-        counts[heads[np.uint64(arc)]] += 1
 
 
 @kernel

@@ -1,7 +1,6 @@
 """From a user's pairs of vertices to distinct arcs between ranks, with the hubs first."""
 
 import math
-from functools import partial
 
 import numpy as np
 
@@ -10,9 +9,8 @@ from geodetect.core.counting import histogram
 from geodetect.core.jit import kernel
 from geodetect.core.prefetch import prefetch_later
 from geodetect.core.rows import Rows, write_arc
+from geodetect.core.streams import GOLDEN
 from geodetect.core.threads import over_spans
-
-_GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # a multiplier that spreads near numbers far apart
 
 
 def orient_by_degree(pairs: Integers, n: int) -> tuple[Indices, list[Indices]]:
@@ -21,7 +19,7 @@ def orient_by_degree(pairs: Integers, n: int) -> tuple[Indices, list[Indices]]:
     Loops and repeats count toward these degrees.
     """
     ends = pairs.reshape(-1)
-    degrees = histogram(partial(_count_ends, ends), ends.size, n)
+    degrees = histogram(ends, n)
     vertices, arcs = np.empty(n, np.uint32), np.empty(pairs.shape, np.uint32)
     _replace_by_ranks(degrees, min(int(degrees.max(initial=0)), n), vertices)
 
@@ -30,13 +28,6 @@ def orient_by_degree(pairs: Integers, n: int) -> tuple[Indices, list[Indices]]:
         return piece[: _orient(ends[2 * start : 2 * stop], degrees, piece)]
 
     return vertices, over_spans(orient, len(pairs))
-
-
-@kernel
-def _count_ends(ends: Integers, degrees: Indices, start: int, stop: int) -> None:
-    for i in range(np.uint64(start), np.uint64(stop)):
-        prefetch_later(degrees, ends, i)
-        degrees[np.uint64(ends[i])] += 1
 
 
 @kernel
@@ -86,7 +77,7 @@ def _drop_repeats(rows: Rows, bits: int) -> int:
     for arc in range(heads.size):
         tail, head = tails[arc], heads[arc]
         row_start, previous = max(row_start, kept * np.uint64(tail != previous)), tail
-        slot = (np.uint64(head) * _GOLDEN) >> np.uint64(64 - bits)
+        slot = (np.uint64(head) * GOLDEN) >> np.uint64(64 - bits)
         while table[slot] > row_start and heads[table[slot] - one] != head:
             slot = (slot + one) & mask
         if table[slot] <= row_start:

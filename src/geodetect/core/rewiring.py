@@ -19,7 +19,7 @@ from geodetect.core.graph import Graph
 from geodetect.core.jit import inline, kernel
 from geodetect.core.prefetch import prefetch
 from geodetect.core.rows import write_arc
-from geodetect.core.streams import derive_key, random_bits, resolve_seed
+from geodetect.core.streams import GOLDEN, derive_key, random_bits, resolve_seed
 
 SWAPS_PER_EDGE = 10.0
 _BATCH = 64
@@ -27,7 +27,6 @@ _HALF = np.uint64(32)
 _LOW = np.uint64(0xFFFFFFFF)
 _ONE = np.uint64(1)
 _EMPTY = np.uint64(0)  # as an edge it would be a loop
-_SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
 
 
 def rewire(
@@ -105,8 +104,8 @@ def _edge(one: np.uint64, other: np.uint64) -> np.uint64:
 
 @inline
 def _home(table: Words, edge: np.uint64) -> np.uint64:
-    mixed = edge * _SCRAMBLE
-    return (((mixed ^ (mixed >> _HALF)) * _SCRAMBLE) >> np.uint64(28)) & np.uint64(table.size - 1)
+    mixed = edge * GOLDEN
+    return (((mixed ^ (mixed >> _HALF)) * GOLDEN) >> np.uint64(28)) & np.uint64(table.size - 1)
 
 
 @inline

@@ -14,7 +14,7 @@ from geodetect.core.checks import check_integer
 from geodetect.core.elementary import log, log1p
 from geodetect.core.jit import inline, kernel
 
-_STEP = np.uint64(0x9E3779B97F4A7C15)
+GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # 2^64 / φ; its multiples spread near numbers far apart
 _BITS_OF_ONE = np.uint64(0x3FF0000000000000)
 
 
@@ -32,7 +32,7 @@ def derive_key(seed: int, purpose: str) -> int:
 @inline
 def random_bits(key: int, index: int) -> np.uint64:
     """Draw `index` of a stream, as 64 bits."""
-    z = np.uint64(key) + np.uint64(index + 1) * _STEP
+    z = np.uint64(key) + np.uint64(index + 1) * GOLDEN
     z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return z ^ (z >> np.uint64(31))

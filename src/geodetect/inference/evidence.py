@@ -74,8 +74,10 @@ class Search:
     def prepare(cls, graph: Graph, weights: Floats | None) -> Self:
         """`weights` come from `known_weights`, and the graph must have an edge."""
         ranked = Graph(graph.offsets, graph.tails, graph.heads)  # spares all reordering
-        values = ranked_weights(graph, weights)
-        if weights is not None:
+        if weights is None:
+            values = ranked_weights(graph, None)
+        else:
+            values = graph.by_rank(weights)
             _check_ratio(values)
         steps: list[Callable[[], Any]] = [
             partial(classify, ranked, values, from_degrees=weights is None),

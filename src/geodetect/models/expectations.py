@@ -11,7 +11,7 @@ import math
 import numpy as np
 
 from geodetect.core.arrays import Floats
-from geodetect.core.checks import InputError
+from geodetect.core.checks import InputError, set_fields
 from geodetect.models.planted import PlantedModel
 
 _NODES = 700
@@ -37,7 +37,7 @@ def mean_community_w(model: PlantedModel) -> float:
 def limit_per_member(model: PlantedModel) -> float:
     """The limit of E[W] / k as a dense community grows."""
     huge = copy.copy(model)
-    object.__setattr__(huge, "k", _NEARLY_INFINITE)  # too large to sample, so past the checks
+    set_fields(huge, k=_NEARLY_INFINITE)  # too large to sample, so past the checks
     return mean_community_w(huge) / huge.k
 
 

@@ -17,9 +17,7 @@ from geodetect.core.arrays import Floats, Indices, Integers
 from geodetect.core.elementary import exp, log, power
 from geodetect.core.jit import kernel, subroutine
 from geodetect.core.rows import Band
-from geodetect.core.streams import (
-    substream,
-)
+from geodetect.core.streams import substream
 from geodetect.core.threads import threads_for
 from geodetect.core.torus import widest_window
 from geodetect.models.girg_grid import Grid, Layer, build_grid, scan_cost

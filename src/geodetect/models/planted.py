@@ -7,7 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from geodetect.core.arrays import Floats, Integers, Mask
-from geodetect.core.checks import InputError, check_choice, check_integer, check_memory, check_real
+from geodetect.core.checks import (
+    InputError,
+    check_choice,
+    check_integer,
+    check_memory,
+    check_real,
+    set_fields,
+)
 from geodetect.core.graph import MAX_VERTICES, Graph
 from geodetect.core.rows import MAX_EDGES, Band
 from geodetect.core.streams import derive_key, resolve_seed
@@ -63,7 +70,7 @@ class PlantedModel:
             "correction": check_choice("correction", self.correction, CORRECTIONS),
             "scaling": check_choice("scaling", self.scaling, SCALINGS),
         }
-        vars(self).update(checked)  # the class is frozen
+        set_fields(self, **checked)
         if self._edges > MAX_EDGES / 2:
             raise InputError(
                 f"these parameters give about {self._edges:.1e} edges, and the limit "
