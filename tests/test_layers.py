@@ -10,7 +10,7 @@ import geodetect as gd
 from geodetect.core.fingerprint import all_imports, direct_imports
 
 PACKAGE = Path(gd.__file__).parent
-LAYERS = ["core", "models", "inference", "block_model", "files", "network"]
+LAYERS = ["core", "files", "models", "methods", "inference", "block_model", "network"]
 LAYERS += ["studies", "sweep", "plots", "cli"]
 MODULES = [
     ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)

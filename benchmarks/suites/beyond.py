@@ -12,7 +12,7 @@ import igraph
 import geodetect as gd
 from benchmarks.measure import Comparison, seconds
 from geodetect.core.rewiring import SWAPS_PER_EDGE, rewire
-from geodetect.inference.evidence import evidence
+from geodetect.methods.belief.evidence import evidence
 from geodetect.studies.measures.shuffling import shuffled
 
 _GRAPHS = 3

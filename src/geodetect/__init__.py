@@ -12,6 +12,7 @@ _NAMES_BY_MODULE = {
     "core.triangles": "TriangleStatistics weighted_triangles",
     "models.control": "ControlModel",
     "models.planted": "PlantedModel PlantedSample",
+    "methods.common.estimate": "Community Estimate",
     "inference.detection": "detect",
     "inference.geometry": "detect_geometry",
     "inference.identification": "identify ConvergenceWarning",

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import geodetect as gd
-from geodetect.inference.evidence import evidence
 from geodetect.inference.geometry import detect_geometry
 from geodetect.inference.paper import critical_value
+from geodetect.methods.belief.evidence import evidence
 from geodetect.models.control import ControlModel
 from geodetect.studies.measures.shuffling import shuffled
 

@@ -5,15 +5,15 @@ import math
 
 import numpy as np
 import pytest
+from geodetect.studies.measures.genie import genie_probabilities
 
 import geodetect as gd
-from geodetect.inference import propagation
-from geodetect.inference.bethe import bethe_sum
-from geodetect.inference.classes import classify, null_moments
-from geodetect.inference.evidence import Search
 from geodetect.inference.weight_law import null_mu
+from geodetect.methods.belief import messages as propagation
+from geodetect.methods.belief.bethe import bethe_sum
+from geodetect.methods.belief.classes import classify, null_moments
+from geodetect.methods.belief.evidence import Search
 from geodetect.models.control import ControlModel
-from geodetect.studies.measures.genie import genie_probabilities
 from geodetect.studies.measures.shuffling import shuffled
 
 

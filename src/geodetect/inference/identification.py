@@ -10,10 +10,11 @@ from geodetect.core.arrays import Floats
 from geodetect.core.checks import InputError, check_choice, check_integer, check_real
 from geodetect.core.graph import Graph
 from geodetect.core.triangles import checked_weights, weighted_triangles
-from geodetect.inference.evidence import FEWEST_VERTICES, LEARNING_COST, Search, known_weights
-from geodetect.inference.membership import Identification, propagate
 from geodetect.inference.paper import flag_vertices, size_estimates, unit_threshold
 from geodetect.inference.weight_law import check_law, fit_tau
+from geodetect.methods.belief.evidence import FEWEST_VERTICES, LEARNING_COST, Search, known_weights
+from geodetect.methods.belief.membership import propagate
+from geodetect.methods.common.estimate import Estimate
 
 METHODS = ("propagation", "paper")
 RANK = 20  # the m of the paper's size estimate
@@ -36,7 +37,7 @@ def identify(
     mu: float | None = None,
     tau: float | None = None,
     w0: float | None = None,
-) -> Identification:
+) -> Estimate:
     """Find the community's members and size. Weights default to degrees.
 
     "propagation" learns all that it needs from the graph. It reports no community if the evidence
@@ -56,12 +57,12 @@ def identify(
             raise InputError('constant belongs to the rule (3.5): pass method="paper" with it')
     known = known_weights(graph, weights)
     if graph.m == 0 or graph.n < FEWEST_VERTICES:
-        return Identification.nothing(graph.n, -LEARNING_COST)
+        return Estimate.nothing(graph.n, -LEARNING_COST)
     search = Search.prepare(graph, known)
     if method == "paper":
         evidence = search.triangle_evidence(search.total)
         if constant is None and (evidence < min_evidence or search.excess == 0):
-            return Identification.nothing(graph.n, evidence)
+            return Estimate.nothing(graph.n, evidence)
         values = checked_weights(graph, weights if known is not None or constant else None)
         constant = constant or _fitted_constant(search)
         return _by_the_paper(graph, values, (constant, m), (tau, w0), evidence)
@@ -89,13 +90,13 @@ def _by_the_paper(
     rule: tuple[float, int],
     law: tuple[float | None, float | None],
     evidence: float,
-) -> Identification:
+) -> Estimate:
     from scipy.special import gammaincinv
 
     members = flag_vertices(weighted_triangles(graph, weights).local, weights, rule[0])
     m = min(rule[1], int(np.count_nonzero(members)))
     if m == 0:
-        return Identification.nothing(graph.n, evidence)
+        return Estimate.nothing(graph.n, evidence)
     w0 = law[1] or float(weights[weights > 0].min())
     tau = law[0] or fit_tau(weights, w0)
     # Equal weights have no tail to go by, and then the flagged vertices are all that is known.
@@ -104,4 +105,4 @@ def _by_the_paper(
     # With perfect flags, k is `one_in` times a Gamma(m) variable.
     factors = (max(m - 1, 1), *np.round(gammaincinv(m, [0.025, 0.975]), 6))
     size, low, high = (float(min(factor * one_in, graph.n)) for factor in factors)
-    return Identification(members, members.astype(np.float64), size, (low, high), evidence)
+    return Estimate(members, members.astype(np.float64), size, (low, high), evidence=evidence)

@@ -14,10 +14,10 @@ from geodetect.core.streams import derive_key
 from geodetect.core.threads import parallel_map, threads_for
 from geodetect.core.triangles import weighted_triangles
 from geodetect.inference.detection import TIE, degree_groups
-from geodetect.inference.evidence import evidence
 from geodetect.inference.geometry import ALLOWANCE, induced_subgraph
 from geodetect.inference.identification import identify
-from geodetect.inference.membership import Identification
+from geodetect.methods.belief.evidence import evidence
+from geodetect.methods.common.estimate import Estimate
 from geodetect.network.sequential import MonteCarloTest, sequential_test
 
 LARGEST_SHARE = 1 / 3  # of the vertices, that a community can hold
@@ -48,7 +48,7 @@ class Finding:
     reason: str  # a key of wording.EXPLANATIONS
     structure: MonteCarloTest | None = None
     null_W: tuple[float, ...] = ()  # of the rewirings behind `structure`
-    search: Identification | None = None
+    search: Estimate | None = None
     remainder: MonteCarloTest | None = None
     remainder_share: float | None = None
     geometry: MonteCarloTest | None = None
@@ -160,7 +160,7 @@ def _null_values(
         yield from parallel_map(lambda draw: statistic(draw()), batch, threads)
 
 
-def _core(graph: Graph, search: Identification) -> Mask:
+def _core(graph: Graph, search: Estimate) -> Mask:
     """The largest connected part of the likeliest members, little more of them than the size says.
 
     The search takes in the vertices of any surprising triangle. Were all of them taken out,

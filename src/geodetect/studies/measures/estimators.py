@@ -20,10 +20,10 @@ from geodetect.inference.calibration import (
     tuning_weight,
 )
 from geodetect.inference.identification import RANK, ConvergenceWarning, identify
-from geodetect.inference.membership import best_f1_set
 from geodetect.inference.paper import vertex_scores
+from geodetect.methods.belief.genie import genie_probabilities
+from geodetect.methods.common.estimate import best_f1_set
 from geodetect.models.planted import PlantedModel
-from geodetect.studies.measures.genie import genie_probabilities
 from geodetect.studies.measures.planted_graphs import planted_model, planted_seed
 from geodetect.studies.measures.replicate import Parameters
 from geodetect.studies.measures.shuffling import Shuffled
@@ -62,7 +62,7 @@ def _propagation(sample: Shuffled, *, with_weights: bool) -> Answer:
 
 
 def _genie(model: PlantedModel, sample: Shuffled) -> Answer:
-    probability = genie_probabilities(model, sample)
+    probability = genie_probabilities(model, *sample)
     members = best_f1_set(probability)
     return Answer(lambda _: members, math.nan, probability=probability)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from geodetect.core.graph import Graph
 from geodetect.core.triangles import weighted_triangles
-from geodetect.inference.evidence import evidence
+from geodetect.methods.belief.evidence import evidence
 from geodetect.studies.measures.planted_graphs import planted_samples
 from geodetect.studies.measures.replicate import Parameters, Replicate, Rows
 from geodetect.studies.measures.shuffling import shuffled

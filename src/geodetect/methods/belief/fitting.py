@@ -9,9 +9,16 @@ from geodetect.core.arrays import Floats, Indices, Integers
 from geodetect.core.elementary import log
 from geodetect.core.jit import kernel
 from geodetect.core.threads import over_spans
-from geodetect.inference.bethe import bethe_sum
-from geodetect.inference.classes import ClassedGraph
-from geodetect.inference.parameters import (
+from geodetect.methods.belief.bethe import bethe_sum
+from geodetect.methods.belief.classes import ClassedGraph
+from geodetect.methods.belief.messages import (
+    empty_tallies,
+    pass_messages,
+    start_beliefs,
+    tally_vertices,
+    update_odds,
+)
+from geodetect.methods.belief.parameters import (
     field_sum,
     fill_field,
     fill_likelihood,
@@ -20,13 +27,6 @@ from geodetect.inference.parameters import (
     learn,
     null_likelihood,
     usual_parameters,
-)
-from geodetect.inference.propagation import (
-    empty_tallies,
-    pass_messages,
-    start_beliefs,
-    tally_vertices,
-    update_odds,
 )
 
 _DAMPING = 0.15

@@ -13,8 +13,8 @@ import numpy as np
 from geodetect.core.arrays import Floats
 from geodetect.core.elementary import exp, log, log1p
 from geodetect.core.jit import inline, kernel
-from geodetect.inference.classes import ClassedGraph
-from geodetect.inference.propagation import Tallies
+from geodetect.methods.belief.classes import ClassedGraph
+from geodetect.methods.belief.messages import Tallies
 
 # Where learning starts, and what it leans on while a community has few edges.
 _USUAL_BETWEEN = 0.2

@@ -1,56 +1,25 @@
-"""The result of `identify`, and its default method."""
+"""Members and their probabilities, by propagation."""
 
 import math
-from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
-from geodetect.core.arrays import Floats, Mask
-from geodetect.core.elementary import log, total
+from geodetect.core.arrays import Floats
+from geodetect.core.elementary import log
 from geodetect.core.graph import Graph
 from geodetect.core.jit import kernel
-from geodetect.inference.evidence import LEARNING_COST, Search
-from geodetect.inference.fitting import Fit
-from geodetect.inference.sizing import PARTIAL, Size, estimate_size, missed_share
+from geodetect.methods.belief.evidence import LEARNING_COST, Search
+from geodetect.methods.belief.fitting import Fit
+from geodetect.methods.belief.sizing import PARTIAL, Size, estimate_size, missed_share
+from geodetect.methods.common.estimate import Estimate, best_f1_set
 
 _TOLERANCE = 3e-4
 _LAST_TOLERANCE = 3e-3  # with the size held, what is left to move dies out fast
 _DECISIVE = 50.0  # past this evidence, the search for a small community is not needed
 _CERTAIN = 1e4  # log odds that outweigh all edges
-_LOWEST_CUT = 0.02
 
 
-@dataclass(frozen=True, eq=False)
-class Identification:
-    """An estimate of the community. If none is found, there are no members and the size is 0."""
-
-    members: Mask
-    probability: Floats  # of being a member, given that there is a community
-    size: float  # it includes the members that cannot be told apart, such as isolated ones
-    size_interval: tuple[float, float]  # 95%; from 0 to n if nothing is found
-    evidence: float  # on the scale of a log Bayes factor against the null model
-    converged: bool = True
-    widespread: bool = False  # geometry goes on over more than a third of the graph
-
-    @classmethod
-    def nothing(cls, n: int, evidence: float) -> Self:
-        return cls(np.zeros(n, np.bool_), np.zeros(n), 0.0, (0.0, float(n)), evidence)
-
-    @property
-    def found(self) -> bool:
-        return self.size > 0
-
-    def __repr__(self) -> str:
-        low, high = self.size_interval
-        return (
-            f"Identification(members={np.count_nonzero(self.members)}, size={self.size:.0f}, "
-            f"size_interval=({low:.0f}, {high:.0f}), evidence={self.evidence:.4g}, "
-            f"converged={self.converged}, widespread={self.widespread})"
-        )
-
-
-def propagate(graph: Graph, search: Search, min_evidence: float, sweeps: int) -> Identification:
+def propagate(graph: Graph, search: Search, min_evidence: float, sweeps: int) -> Estimate:
     """Find the best fit, converge it, size it, and give each vertex its probability."""
     fit = search.large_fit()
     evidence = fit.log_ratio() - LEARNING_COST
@@ -60,26 +29,26 @@ def propagate(graph: Graph, search: Search, min_evidence: float, sweeps: int) ->
             fit, evidence = small, small_evidence
     triangles = search.triangle_evidence(search.total)
     if max(evidence, triangles) < min_evidence:
-        return Identification.nothing(graph.n, max(evidence, triangles))
+        return Estimate.nothing(graph.n, max(evidence, triangles))
     converged = fit.settle(_TOLERANCE, sweeps)
     if _degrees_differ(fit) and missed_share(search, fit) <= PARTIAL:
         fit.learns_skew = True
         converged = fit.settle(_TOLERANCE, sweeps)
     size = estimate_size(search, fit)
     if evidence < min_evidence and not size.partial:  # triangles alone, and too few to go by
-        return Identification.nothing(graph.n, evidence)
+        return Estimate.nothing(graph.n, evidence)
     _add_triangles(search, fit, size)
     fit.held_size = min(max(size.value, 1.0), graph.n - 1.0)
     converged &= fit.settle(_LAST_TOLERANCE, sweeps)
     probability = graph.by_vertex(fit.probabilities(search.graph.places))
-    return Identification(
+    return Estimate(
         best_f1_set(probability),
         probability,
         float(size.value),
         (float(size.low), float(size.high)),
-        max(evidence, triangles),
-        converged,
-        size.partial and 3 * size.value > graph.n,
+        evidence=max(evidence, triangles),
+        converged=converged,
+        widespread=size.partial and 3 * size.value > graph.n,
     )
 
 
@@ -110,10 +79,3 @@ def _logarithms(values: Floats) -> Floats:
     for i in range(values.size):
         values[i] = log(values[i])
     return values
-
-
-def best_f1_set(probability: Floats) -> Mask:
-    """The vertices whose choice maximises the expected F1. Their cut is half of that F1."""
-    likely = np.sort(probability[probability > _LOWEST_CUT])[::-1]
-    halves = np.cumsum(likely) / (np.arange(1, likely.size + 1) + total(probability))
-    return probability > halves.max(initial=_LOWEST_CUT)

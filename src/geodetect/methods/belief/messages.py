@@ -16,7 +16,7 @@ from geodetect.core.elementary import exp, log
 from geodetect.core.jit import inline, kernel
 from geodetect.core.prefetch import prefetch, prefetch_later
 from geodetect.core.threads import over_spans, parallel_map, spans, threads_for
-from geodetect.inference.classes import ClassedGraph
+from geodetect.methods.belief.classes import ClassedGraph
 
 CHUNK = 128  # edges or vertices that pass through each loop before the next loop starts
 _FLOATS_PER_LINE = 8  # of the cache

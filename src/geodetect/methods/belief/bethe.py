@@ -8,8 +8,8 @@ import numpy as np
 from geodetect.core.arrays import Floats
 from geodetect.core.elementary import log
 from geodetect.core.jit import inline, kernel
-from geodetect.inference.classes import ClassedGraph
-from geodetect.inference.propagation import CHUNK, gather_odds, over_blocks, relative_couplings
+from geodetect.methods.belief.classes import ClassedGraph
+from geodetect.methods.belief.messages import CHUNK, gather_odds, over_blocks, relative_couplings
 
 
 def bethe_sum(graph: ClassedGraph, couplings: Floats, odds: Floats) -> float:

@@ -14,7 +14,7 @@ from geodetect.core.elementary import log
 from geodetect.core.graph import Graph
 from geodetect.core.jit import inline, kernel
 from geodetect.core.prefetch import prefetch_later
-from geodetect.inference.null_rates import rates_given_degrees, rates_given_weights
+from geodetect.methods.belief.null_rates import rates_given_degrees, rates_given_weights
 
 _CLASS_WIDTH = 0.35  # in log weight
 _MOST_CLASSES = 48

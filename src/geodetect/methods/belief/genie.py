@@ -1,39 +1,40 @@
 """The genie: each vertex's probability, told the model and the labels of all other vertices.
 
-It is a ceiling and no estimator, which is why it lives with the studies. It is not told the
+It is a ceiling and no estimator. It is not told the
 positions, so it weighs a pair of members by their probability averaged over them.
 """
 
 import numpy as np
 
-from geodetect.core.arrays import Floats
+from geodetect.core.arrays import Floats, Mask
+from geodetect.core.graph import Graph
 from geodetect.core.jit import kernel
-from geodetect.inference.classes import classify
-from geodetect.inference.fitting import log_prior
-from geodetect.inference.parameters import fill_field, fill_likelihood
-from geodetect.inference.propagation import (
+from geodetect.methods.belief.classes import classify
+from geodetect.methods.belief.fitting import log_prior
+from geodetect.methods.belief.messages import (
     empty_tallies,
     pass_messages,
     start_beliefs,
     tally_vertices,
     update_odds,
 )
+from geodetect.methods.belief.parameters import fill_field, fill_likelihood
 from geodetect.models.control import averaged_probability
 from geodetect.models.girg import mean_ball_factor
 from geodetect.models.planted import PlantedModel
-from geodetect.studies.measures.shuffling import Shuffled
 
 _SURE = 1e50
 
 
-def genie_probabilities(model: PlantedModel, sample: Shuffled) -> Floats:
+def genie_probabilities(
+    model: PlantedModel, graph: Graph, weights: Floats, community: Mask
+) -> Floats:
     """One sweep of propagation from the true labels, with the true parameters."""
-    graph = sample.graph
     if graph.m == 0 or model.k in (0, model.n):
         return np.full(model.n, model.k / model.n)
-    classed = classify(graph, graph.by_rank(sample.weights), from_degrees=False)
+    classed = classify(graph, graph.by_rank(weights), from_degrees=False)
     odds, tallies = np.empty(model.n), empty_tallies(classed)
-    odds[classed.places] = np.where(graph.by_rank(sample.community), _SURE, 1 / _SURE)
+    odds[classed.places] = np.where(graph.by_rank(community), _SURE, 1 / _SURE)
     inner = mean_ball_factor(model.d, model.gamma) / model.community_volume
     scales = np.array([1 / (model.mu * model.n), inner]) / (classed.unit * classed.unit)
     rates = _true_rates(classed.typical, scales, model.thinning, model.gamma)

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from geodetect.core.elementary import exp, total
 from geodetect.core.jit import kernel
-from geodetect.inference.classes import ClassedGraph, closing_share, over_triples
-from geodetect.inference.evidence import Search
-from geodetect.inference.fitting import Fit
-from geodetect.inference.parameters import PRIOR_MEMBERS
+from geodetect.methods.belief.classes import ClassedGraph, closing_share, over_triples
+from geodetect.methods.belief.evidence import Search
+from geodetect.methods.belief.fitting import Fit
+from geodetect.methods.belief.parameters import PRIOR_MEMBERS
 
 _Z = 1.959964
 _TILTED_SWEEPS = 5

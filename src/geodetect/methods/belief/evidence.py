@@ -21,8 +21,8 @@ from geodetect.core.graph import Graph
 from geodetect.core.jit import kernel
 from geodetect.core.threads import parallel_map, threads_for
 from geodetect.core.triangles import checked_weights, ranked_weights, weighted_triangles
-from geodetect.inference.classes import ClassedGraph, classify, null_moments, weight_range
-from geodetect.inference.fitting import Fit
+from geodetect.methods.belief.classes import ClassedGraph, classify, null_moments, weight_range
+from geodetect.methods.belief.fitting import Fit
 
 FEWEST_VERTICES = 4
 LEARNING_COST = 6.0  # what a ratio pays for its fitted parameters

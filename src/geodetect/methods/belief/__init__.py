@@ -1,0 +1,1 @@
+"""Belief propagation, on which the method `propagation` rests."""
