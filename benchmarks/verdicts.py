@@ -1,42 +1,24 @@
-"""How often `geodetect analyze` is right: python -m benchmarks.verdicts [NETWORK_FILE ...].
+"""How often `analyze` is right: python -m benchmarks.verdicts [NETWORK_FILE ...].
 
-Files of each of the four kinds go from `geodetect sample` to `geodetect analyze`, with its
-defaults. Each network that is named is rewired at length, saved and analysed: then any verdict
-but `none` is a false alarm. The exit status is 1 if a kind is right in under 85% of its files, or
-if false alarms are significantly more frequent than the level.
+Graphs of each kind in graph_kinds.py are analysed with the defaults. Each network that is named is
+rewired at length and analysed: then any verdict but `none` is a false alarm. The exit status is 1
+if a community is called geometric in over 5% of the graphs of a kind without geometry, or in under
+90% of the planted ones, or if false alarms are significantly more frequent than the level.
 """
 
 import argparse
-import contextlib
-import io
-import json
-import statistics
 import sys
-import tempfile
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
-from geodetect.cli.main import main as geodetect
-from geodetect.core.rewiring import rewire
-from geodetect.files.read import read_network
-from geodetect.files.write import write_graph
+import numpy as np
+
+import geodetect as gd
+from benchmarks.graph_kinds import KINDS
 from geodetect.studies.common.intervals import proportion
 
-KINDS = {
-    "none": ["--k", 0],
-    "dense": ["--k", 1000, "--no-geometry"],
-    "localized": ["--k", 1000],
-    "widespread": ["--k", 30_000],
-}
-LEVEL, LEAST_RIGHT, LONG_REWIRING = 0.05, 0.85, 100
-
-
-def command(*words: object) -> dict[str, Any]:
-    with contextlib.redirect_stdout(io.StringIO()) as output:
-        if geodetect([*map(str, words), "--json", "--quiet"]):
-            sys.exit(f"geodetect {words[0]} failed")
-    return json.loads(output.getvalue())
+VERDICTS = ("none", "undecided", "dense", "localized", "widespread")
+LEVEL, LEAST_POWER, LONG_REWIRING = 0.05, 0.9, 100
 
 
 def share(outcomes: list[bool]) -> str:
@@ -44,34 +26,32 @@ def share(outcomes: list[bool]) -> str:
     return f"{sum(outcomes)} of {len(outcomes)}: {value:.1%} ({low:.1%} to {high:.1%})"
 
 
-def check_kinds(path: Path, seeds: range, *, given_weights: bool) -> bool:
-    print(f"| kind | {' | '.join(KINDS)} | right (95% interval) | median size |\n{'|---' * 7}|")
-    weights = ["--weights", path.with_suffix(".truth.csv")] * given_weights
+def check_kinds(seeds: range) -> bool:
+    print(f"| kind | {' | '.join(VERDICTS)} | a geometric community (95%) |\n{'|---' * 7}|")
     met = True
-    for kind, model in KINDS.items():
-        results = []
+    for kind, draw in KINDS.items():
+        verdicts, geometric = Counter[str](), []
         for seed in seeds:
-            command("sample", "--n", 30_000, *model, "--seed", seed, "--out", path)
-            results.append(command("analyze", path, "--seed", seed, *weights))
-        verdicts = Counter(result["verdict"] for result in results)
-        right = [result["verdict"] == kind for result in results]
-        size = statistics.median(result["community_size"] for result in results)
-        counts = " | ".join(str(verdicts[verdict]) for verdict in KINDS)
-        print(f"| {kind} | {counts} | {share(right)} | {size:,.0f} |", flush=True)
-        met &= verdicts[kind] >= LEAST_RIGHT * len(seeds)
+            graph, weights, _ = draw(np.random.default_rng(seed))
+            analysis = gd.analyze(graph, weights, seed=seed)
+            verdicts[analysis.verdict] += 1
+            geometric.append(any(c.geometry.verdict == "geometric" for c in analysis.communities))
+        counts = " | ".join(str(verdicts[verdict]) for verdict in VERDICTS)
+        print(f"| {kind} | {counts} | {share(geometric)} |", flush=True)
+        rate = sum(geometric) / len(seeds)
+        met &= rate >= LEAST_POWER if kind == "planted" else rate <= LEVEL
     return met
 
 
-def check_level(path: Path, seeds: range, networks: list[Path]) -> bool:
-    print("\n| rewired network | false alarms (95% interval) |\n|---|---|")
+def check_level(seeds: range, networks: list[Path]) -> bool:
+    print("\n| rewired network | false alarms (95%) |\n|---|---|")
     pooled = []
-    for place, network in enumerate(networks, 1):
-        graph, alarms = read_network(network).graph, []
+    for place, path in enumerate(networks, 1):
+        network, alarms = gd.read_network(path), []
         for seed in (1000 * seed + place for seed in seeds):
-            null = rewire(graph, swaps_per_edge=LONG_REWIRING, seed=seed)
-            write_graph(null, path, comment="rewired")
-            alarms.append(command("analyze", path, "--seed", seed)["verdict"] != "none")
-        print(f"| {network.name} | {share(alarms)} |", flush=True)
+            null = gd.rewire(network, swaps_per_edge=LONG_REWIRING, seed=seed)
+            alarms.append(gd.analyze(null, seed=seed).verdict != "none")
+        print(f"| {path.name} | {share(alarms)} |", flush=True)
         pooled += alarms
     print(f"| all | {share(pooled)} |")
     return proportion(pooled).low <= LEVEL
@@ -80,19 +60,15 @@ def check_level(path: Path, seeds: range, networks: list[Path]) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("networks", nargs="*", type=Path, metavar="NETWORK_FILE")
-    parser.add_argument("--files", type=int, default=60, help="of each kind (default: 60)")
+    parser.add_argument("--files", type=int, default=100, help="of each kind (default: 100)")
     parser.add_argument("--rewired", type=int, default=40, help="of each network (default: 40)")
     parser.add_argument("--first-seed", type=int, default=5001)
-    parser.add_argument("--given-weights", action="store_true", help="pass the true weights")
     options = parser.parse_args()
     first, met = options.first_seed, True
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "graph.mtx")
-        if options.files:
-            seeds = range(first, first + options.files)
-            met &= check_kinds(path, seeds, given_weights=options.given_weights)
-        if options.networks:
-            met &= check_level(path, range(first, first + options.rewired), options.networks)
+    if options.files:
+        met &= check_kinds(range(first, first + options.files))
+    if options.networks:
+        met &= check_level(range(first, first + options.rewired), options.networks)
     return int(not met)
 
 

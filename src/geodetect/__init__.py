@@ -7,14 +7,14 @@ from typing import Any
 _NAMES_BY_MODULE = {
     "core.checks": "InputError",
     "core.graph": "Graph",
-    "core.rewiring": "rewire",
     "core.threads": "get_threads set_threads",
-    "core.triangles": "TriangleStatistics weighted_triangles",
+    "core.triangles": "TriangleStatistics",
     "models.control": "ControlModel",
     "models.planted": "PlantedModel PlantedSample",
     "methods.common.estimate": "Community Estimate",
-    "inference.detection": "detect",
-    "inference.geometry": "detect_geometry",
+    "inference.detection": "detect Detection",
+    "inference.inputs": "rewire weighted_triangles",
+    "inference.geometry": "detect_geometry GeometryTest",
     "inference.identification": "identify ConvergenceWarning",
     "block_model.kernels": "StepKernel TriangularKernel ExponentialKernel TabulatedKernel "
     "ProfileKernel CustomKernel WeightedKernel",
@@ -22,7 +22,7 @@ _NAMES_BY_MODULE = {
     "block_model.weights": "DiscreteWeights UniformWeights ParetoWeights ContinuousWeights",
     "files.read": "read_network",
     "files.weights": "read_weights",
-    "network.analysis": "analyze",
+    "network.analysis": "analyze Analysis",
     "plots.report": "save_analysis",
     "sweep.redraw": "redraw",
 }

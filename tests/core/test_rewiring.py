@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import geodetect as gd
-from geodetect.core.rewiring import rewire, rewirings
+from geodetect.core.rewiring import rewire
+from geodetect.inference.nulls import rewirings
 
 
 def edge_set(graph):
@@ -55,8 +56,8 @@ def test_with_groups_every_graph_with_the_same_mixing_is_equally_likely():
     seen = Counter(map(edge_set, runs))
     assert set(seen) == alike != set(graphs)
     assert stats.chisquare(list(seen.values())).pvalue > 1e-3
-    with pytest.raises(gd.InputError, match="0 to 255"):
-        rewire(start, groups=groups + 256)
+    with pytest.raises(gd.InputError, match="whole number from 0"):
+        rewire(start, groups=groups - 1)
 
 
 def test_triangles_agree_with_igraph():
@@ -65,7 +66,8 @@ def test_triangles_agree_with_igraph():
     import igraph
 
     graph = gd.PlantedModel(n=400, k=400, correction="none").sample(1).graph
-    ours = [gd.weighted_triangles(g).count for g in itertools.islice(rewirings(graph, seed=1), 100)]
+    graphs = rewirings(graph, None, 1)
+    ours = [gd.weighted_triangles(g).count for g in map(graphs, range(100))]
     random.seed(1)
     peer, theirs = igraph.Graph(n=graph.n, edges=graph.edges()), []
     for _ in range(100):
@@ -80,6 +82,13 @@ def test_a_seed_fixes_the_rewiring():
     assert edge_set(rewire(graph, seed=1)) == edge_set(rewire(graph, seed=1))
     assert edge_set(rewire(graph, seed=1)) != edge_set(rewire(graph, seed=2))
     assert edge_set(rewire(graph, swaps_per_edge=0)) == edge_set(graph)
+
+
+@pytest.mark.parametrize("n", [40, 40_000], ids=["table of bits", "hash table"])
+def test_a_seed_keeps_the_graph_that_it_gave_in_the_first_release(n):
+    edges = [(i, j) for j in range(40) for i in range(j) if (i * i + 3 * j) % 7 < 2]
+    rewired = rewire(gd.Graph.from_edges(edges, n), seed=1).edges()
+    assert int((rewired[:, 0] ** 2 * rewired[:, 1]).sum()) == 1686375
 
 
 def test_hubs_of_a_million_edges():

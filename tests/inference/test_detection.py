@@ -1,16 +1,17 @@
 import itertools
 import math
+import pickle
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 
 import geodetect as gd
 from geodetect.inference.geometry import detect_geometry
 from geodetect.inference.paper import critical_value
 from geodetect.methods.belief.evidence import evidence
-from geodetect.models.control import ControlModel
 from geodetect.studies.measures.shuffling import shuffled
 
 
@@ -33,12 +34,38 @@ def test_power_from_small_communities_to_the_whole_graph(with_weights):
 @pytest.mark.parametrize("method", ["propagation", "paper"])
 @pytest.mark.parametrize("scale", [37, None])
 def test_p_values_are_uniform_under_the_null(method, scale):
-    p_values = [
-        gd.detect(graph, scale and scale * weights, method=method, replicates=3, seed=seed).p_value
-        for seed, (graph, weights, _) in enumerate(samples(300, n=500, tau=2.3))
-    ]
-    for level in (0.25, 0.5):
-        assert np.mean(np.array(p_values) <= level) == pytest.approx(level, abs=0.085)
+    count = 120 if method == "propagation" else 600
+    p_values = np.array(
+        [
+            gd.detect(graph, scale and scale * w, method=method, replicates=19, seed=seed).p_value
+            for seed, (graph, w, _) in enumerate(samples(count, n=500, tau=2.3))
+        ]
+    )
+    for level in (0.05, 0.25, 0.5):
+        assert stats.binomtest(int(np.sum(p_values <= level + 1e-9)), count, level).pvalue > 0.003
+
+
+def test_a_users_statistic_sees_each_vertex_with_its_own_weight():
+    ((graph, weights, _),) = samples(1, n=500, w0=3)
+    heaviest, seen = int(weights.argmax()), []
+
+    def degree_of_the_heaviest(graph, given):
+        seen.append(np.array_equal(given, weights))
+        return graph.degrees()[heaviest]
+
+    found = gd.detect(graph, weights, method=degree_of_the_heaviest, replicates=30, seed=1)
+    assert seen == [True] * 31
+    assert found.method == "degree_of_the_heaviest"
+    assert found.null_statistics.mean() == pytest.approx(found.statistic, rel=0.15)
+
+
+def test_by_default_the_test_stops_when_its_answer_is_clear():
+    sample = gd.PlantedModel(n=1000, k=300, w0=2).sample(1)
+    clear = gd.detect(sample.graph, sample.weights, method="paper", seed=1)
+    assert (clear.null_statistics.size, clear.p_value) == (199, 0.005)
+    hopeless = gd.detect(sample.graph, method=lambda graph, weights: graph.m, seed=1)
+    assert (hopeless.null_statistics.size, hopeless.p_value) == (20, 1)
+    assert pickle.loads(pickle.dumps(hopeless)).p_value == 1
 
 
 def test_the_statistic_depends_on_the_graph_and_weights_alone():
@@ -114,25 +141,6 @@ def test_bad_options_are_named(options, message):
     ((graph, weights, _),) = samples(1, n=500)
     with pytest.raises(gd.InputError, match=message):
         gd.detect(graph, weights, **options)
-
-
-def test_only_the_geometry_test_tells_dense_from_geometric():
-    def rejections(count, model):
-        return [
-            detect_geometry(graph, weights, replicates=19, seed=1).p_value <= 0.05
-            for graph, weights, _ in samples(count, model, n=6000, k=1000)
-        ]
-
-    assert all(rejections(20, gd.PlantedModel))
-    assert np.mean(rejections(150, ControlModel)) <= 0.08
-    ((graph, weights, _),) = samples(1, ControlModel, n=6000, k=1000)
-    assert gd.detect(graph, weights, replicates=19).p_value == 0.05
-
-
-def test_members_must_be_a_mask():
-    ((graph, _, _),) = samples(1, n=500)
-    with pytest.raises(gd.InputError, match="boolean mask"):
-        detect_geometry(graph, members=np.arange(500))
 
 
 @pytest.mark.parametrize("kind", ["spread", "one heavy", "one light"])

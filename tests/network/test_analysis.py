@@ -1,5 +1,6 @@
 import csv
 import json
+import pickle
 from html.parser import HTMLParser
 
 import networkx as nx
@@ -10,13 +11,10 @@ from geodetect.core import threads
 from geodetect.core.checks import InputError
 from geodetect.core.graph import Graph
 from geodetect.core.rewiring import rewire
-from geodetect.core.streams import derive_key
 from geodetect.files.write import write_graph
-from geodetect.inference.geometry import ALLOWANCE, detect_geometry, induced_subgraph
 from geodetect.models.control import ControlModel
 from geodetect.models.planted import PlantedModel
 from geodetect.network.analysis import analyze
-from geodetect.network.verdict import Settings, _test_geometry
 from geodetect.plots.report import save_analysis
 from networks import REAL, needs_real_networks, save
 from scores import f1_score
@@ -209,18 +207,15 @@ def test_saved_files_keep_names_as_text(planted, analysis, tmp_path):
     assert json.loads((tmp_path / "summary.json").read_text())["verdict"] == found.verdict
 
 
-def test_geometry_reports_raw_rewirings_and_allows_for_them_in_the_p_value():
-    graph, members = PlantedModel(n=300, w0=3).sample(1).graph, np.ones(300, bool)
-    settings = Settings(seed=1, level=0.05, rewirings=199, swaps_per_edge=10, progress=print)
-    found = _test_geometry(induced_subgraph(graph, members), settings)
-    assert 10 <= len(found.null) < 99
-    seed = derive_key(1, "geometry")
-    whole = detect_geometry(graph, members=members, replicates=len(found.null), seed=seed)
-    assert ALLOWANCE * np.array(found.null) == pytest.approx(whole.null_statistics)
-    assert np.count_nonzero(whole.null_statistics >= found.observed) == 10
-
-
 def test_swaps_per_edge_reach_the_geometry_test(planted, analysis):
-    longer = analyze(planted.graph, swaps_per_edge=11, **QUICK)
-    assert longer.finding.geometry.observed == analysis.finding.geometry.observed
-    assert longer.finding.geometry.null != analysis.finding.geometry.null
+    longer = analyze(planted.graph, swaps_per_edge=11, **QUICK).communities[0].geometry
+    usual = analysis.communities[0].geometry
+    assert longer.statistic == usual.statistic
+    assert longer.null_statistics[0] != usual.null_statistics[0]
+
+
+def test_an_analysis_pickles(planted):
+    found = analyze(planted.graph, progress=lambda step: None, **QUICK)
+    copy = pickle.loads(pickle.dumps(found))
+    assert copy.summary == found.summary
+    assert copy.vertices.equals(found.vertices)

@@ -1,6 +1,3 @@
-import itertools
-import math
-
 import networkx as nx
 import numpy as np
 import pytest
@@ -13,35 +10,7 @@ from geodetect.files.read import read_network
 from geodetect.models.planted import PlantedModel
 from geodetect.network.canonical import canonical_form
 from geodetect.network.mixing import trace_mixing
-from geodetect.network.sequential import effect_sizes, sequential_test
 from geodetect.network.tail import fit_tail
-
-
-@pytest.mark.parametrize(("most", "level"), [(9, 0.3), (12, 0.25), (11, 0.5)])
-def test_sequential_p_values_are_exact(most, level):
-    """Over every course that exchangeable values can take, P(p <= x) = x at each p that occurs."""
-    chances = {}
-    for course in itertools.product((0.0, 2.0), repeat=most):
-        p = round(sequential_test(1.0, course, most=most, level=level).p_value, 12)
-        larger = course.count(2.0)
-        chances[p] = chances.get(p, 0) + 1 / ((most + 1) * math.comb(most, larger))
-    values = sorted(chances)
-    assert len(values) > 4
-    assert np.cumsum([chances[p] for p in values]) == pytest.approx(values)
-
-
-def test_sequential_test_stops_when_the_answer_is_clear():
-    clear = sequential_test(1.0, itertools.repeat(0.0), most=199, level=0.05)
-    assert (len(clear.null), clear.p_value) == (99, 0.01)
-    tied = sequential_test(0.1 + 0.2, itertools.repeat(0.3), most=199, level=0.05)
-    assert (len(tied.null), tied.p_value) == (10, 1)
-
-
-def test_effect_sizes():
-    found = effect_sizes(8.0, (1.0, 2.0, 3.0))
-    assert (found["z"], found["ratio"]) == (6, 4)
-    nothing = effect_sizes(1.0, (0.0, 0.0))
-    assert (nothing["z"], nothing["ratio"]) == (None, None)
 
 
 @pytest.mark.parametrize("tau", [2.1, 2.5, 3.2])

@@ -10,9 +10,9 @@ from geodetect.cli.terminal import Progress, print_json, print_rows
 from geodetect.core.checks import InputError
 from geodetect.files.content import blaming
 from geodetect.inference.identification import ConvergenceWarning
+from geodetect.inference.monte_carlo import check_test
 from geodetect.network.analysis import analyze
 from geodetect.network.counts import count_rows
-from geodetect.network.sequential import check_test
 from geodetect.network.wording import result_rows
 
 

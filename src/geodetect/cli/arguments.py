@@ -120,7 +120,7 @@ def _add_analyze(parser: argparse.ArgumentParser) -> None:
         help="the most that a test draws; its least p-value is 1/ceil(N/2) "
         "(default: 199, or 79 for a large network)",
     )
-    add("--swaps-per-edge", type=number, metavar="S", help="in one rewiring (default: 10)")
+    add("--swaps-per-edge", type=number, metavar="S", help="tried in a rewiring (default: 2 to 10)")
 
 
 def _add_sample(parser: argparse.ArgumentParser) -> None:

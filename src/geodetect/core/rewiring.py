@@ -1,32 +1,38 @@
 """Degree-preserving rewiring by double edge swaps.
 
-A step picks two edges and one of the two other ways to pair their four ends. It stays put if
-that would make a loop or repeat an edge. Steps are symmetric and refused ones count, so the
-chain is reversible and tends to the uniform law on the simple graphs with the given degrees.
+A step picks an end of each of two edges, and exchanges the vertices there. It stays put if that
+would make a loop or repeat an edge. Steps are symmetric and refused ones count, so the chain is
+reversible and tends to the uniform law on the simple graphs with the given degrees.
 """
 
-from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
-from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from geodetect.core.arrays import Indices, Words
+from geodetect.core.arrays import Indices, Integers, Words
 from geodetect.core.checks import InputError, check_real
+from geodetect.core.edge_set import add, edge_between, empty_edge_set, holds, home, remove
 from geodetect.core.graph import Graph
 from geodetect.core.jit import inline, kernel
 from geodetect.core.prefetch import prefetch
 from geodetect.core.rows import write_arc
-from geodetect.core.streams import GOLDEN, derive_key, random_bits, resolve_seed
+from geodetect.core.streams import derive_key, random_bits, resolve_seed
 
 SWAPS_PER_EDGE = 10.0
 _BATCH = 64
 _HALF = np.uint64(32)
 _LOW = np.uint64(0xFFFFFFFF)
 _ONE = np.uint64(1)
-_EMPTY = np.uint64(0)  # as an edge it would be a loop
+
+
+class _Groups(NamedTuple):
+    """Swaps stay within a group, so the group at each end of each edge never changes."""
+
+    of_rank: Indices  # empty if there are no groups
+    starts: Integers  # group g is at the ends members[starts[g]:starts[g + 1]]
+    members: Indices
 
 
 def rewire(
@@ -36,168 +42,105 @@ def rewire(
     seed: int | None = None,
     groups: ArrayLike | None = None,
 ) -> Graph:
-    """A graph with the same degrees, after `swaps_per_edge` attempted swaps for each edge.
-
-    Given an integer for each vertex as `groups`, the number of edges between any two groups is
-    kept too. Fewer swaps then succeed.
-    """
+    """A graph with the same degrees, and as many edges between any two `groups` of vertices."""
     swaps_per_edge = check_real("swaps_per_edge", swaps_per_edge, 0, 1e6, closed="both")
     key = derive_key(resolve_seed(seed), "rewiring")
-    ranked = np.empty(0, np.uint8) if groups is None else graph.by_rank(_checked(groups, graph.n))
-    # A sparse table spares mispredicted branches, until it no longer fits in the cache.
-    slots = 1 << ((8 if graph.m < 1 << 18 else 3) * graph.m + 8).bit_length()
-    edges, table = np.empty(graph.m, np.uint64), np.zeros(slots, np.uint64)
-    arcs = np.empty((graph.m + 1, 2), np.uint32)
-    _fill(graph.tails, graph.heads, edges, table)
-    _swap(edges, table, ranked, round(swaps_per_edge * graph.m), key, arcs)
+    ends = np.stack([graph.heads, graph.tails], axis=1).ravel()  # edge i has 2i and 2i + 1
+    of_rank = np.empty(0, np.uint32) if groups is None else graph.by_rank(_checked(groups, graph.n))
+    grouped, arcs = _Groups(of_rank, *_sort_ends(of_rank, ends)), np.empty((graph.m + 1, 2), "u4")
+    table, width = empty_edge_set(graph.n, graph.m)
+    _swap(ends, table, width, grouped, round(swaps_per_edge * graph.m), key, arcs)
     return replace(Graph.from_arcs([arcs[:-1]], graph.n), vertices=graph.vertices)
 
 
-def rewirings(
-    graph: Graph,
-    *,
-    swaps_per_edge: float = SWAPS_PER_EDGE,
-    seed: int | None = None,
-    groups: ArrayLike | None = None,
-) -> Iterator[Graph]:
-    """Endless rewirings, exchangeable with `graph` if it is uniform given what they keep."""
-    seeds = fork_seeds(resolve_seed(seed))
-    return (draw() for draw in fork(graph, seeds, swaps_per_edge=swaps_per_edge, groups=groups))
-
-
-def fork(
-    graph: Graph, seeds: Iterator[int], *, swaps_per_edge: float, groups: ArrayLike | None = None
-) -> Iterator[Callable[[], Graph]]:
-    """Rewire with the first seed. Each further one gives a function that rewires that rewiring.
-
-    This is Besag and Clifford's parallel method: a p-value from the branches keeps its level
-    however slowly the chain mixes. The functions can run on any thread.
-    """
-    run = partial(rewire, swaps_per_edge=swaps_per_edge, groups=groups)
-    start = run(graph, seed=next(seeds))
-    return (partial(run, start, seed=seed) for seed in seeds)
-
-
-def fork_seeds(seed: int) -> Iterator[int]:
-    """The seeds behind `rewirings`."""
-    yield derive_key(seed, "fork")
-    yield from (derive_key(seed, f"branch {index}") for index in count())
-
-
-def _checked(groups: ArrayLike, n: int) -> np.ndarray:
+def _checked(groups: ArrayLike, n: int) -> Indices:
     values = np.asarray(groups)
-    if (
-        values.shape != (n,)
-        or values.dtype.kind not in "biu"
-        or (values != values.astype("u1")).any()
-    ):
-        raise InputError(
-            f"groups must hold a whole number from 0 to 255 for each of {n:,} vertices"
-        )
-    return values.astype(np.uint8)
-
-
-@inline
-def _edge(one: np.uint64, other: np.uint64) -> np.uint64:
-    return (max(one, other) << _HALF) | min(one, other)
-
-
-@inline
-def _home(table: Words, edge: np.uint64) -> np.uint64:
-    mixed = edge * GOLDEN
-    return (((mixed ^ (mixed >> _HALF)) * GOLDEN) >> np.uint64(28)) & np.uint64(table.size - 1)
-
-
-@inline
-def _find(table: Words, edge: np.uint64) -> np.uint64:
-    """The slot that holds an edge, or the empty one where it would go (linear probing)."""
-    slot = _home(table, edge)
-    while (table[slot] != edge) & (table[slot] != _EMPTY):
-        slot = (slot + _ONE) & np.uint64(table.size - 1)
-    return slot
-
-
-@inline
-def _remove(table: Words, edge: np.uint64) -> None:
-    """Take an edge out, and move later entries up so that no search stops short of them."""
-    mask = np.uint64(table.size - 1)
-    hole = _find(table, edge)
-    slot = (hole + _ONE) & mask
-    while table[slot] != _EMPTY:
-        if (slot - _home(table, table[slot])) & mask >= (slot - hole) & mask:
-            table[hole], hole = table[slot], slot
-        slot = (slot + _ONE) & mask
-    table[hole] = _EMPTY
-
-
-@inline
-def _swapped(one: np.uint64, other: np.uint64, coin: np.uint64) -> tuple[np.uint64, np.uint64]:
-    turn = coin * _HALF
-    return (
-        _edge(one >> _HALF, (other >> turn) & _LOW),
-        _edge(one & _LOW, (other >> (_HALF - turn)) & _LOW),
-    )
-
-
-@inline
-def _keeps_groups(groups: np.ndarray, one: np.uint64, other: np.uint64, coin: np.uint64) -> bool:
-    """Whether the swap trades ends of one group, seen from either side."""
-    if groups.size == 0:
-        return True
-    turn = coin * _HALF
-    return bool(
-        (groups[one & _LOW] == groups[(other >> turn) & _LOW])
-        | (groups[one >> _HALF] == groups[(other >> (_HALF - turn)) & _LOW])
-    )
-
-
-@inline
-def _is_loop(edge: np.uint64) -> bool:
-    return bool(edge >> _HALF == edge & _LOW)
+    if values.shape != (n,) or values.dtype.kind not in "biu" or values.min(initial=0) < 0:
+        raise InputError(f"groups must hold a whole number from 0 for each of {n:,} vertices")
+    if values.max(initial=0) > n:
+        values = np.unique(values, return_inverse=True)[1]
+    return values.astype(np.uint32)
 
 
 @kernel
-def _fill(tails: Indices, heads: Indices, edges: Words, table: Words) -> None:
-    for i in range(edges.size):
-        edges[i] = _edge(np.uint64(tails[i]), np.uint64(heads[i]))
-        table[_find(table, edges[i])] = edges[i]
+def _sort_ends(of_rank: Indices, ends: Indices) -> tuple[Integers, Indices]:
+    if of_rank.size == 0:
+        return np.empty(0, np.int64), of_rank
+    starts, members = np.zeros(of_rank.max() + 3, np.int64), np.empty_like(ends)
+    for end in range(ends.size):
+        starts[of_rank[ends[end]] + 2] += 1
+    for group in range(2, starts.size):
+        starts[group] += starts[group - 1]
+    for end in range(ends.size):
+        members[starts[of_rank[ends[end]] + 1]] = end
+        starts[of_rank[ends[end]] + 1] += 1
+    return starts, members
+
+
+@inline
+def _pick(ends: Indices, groups: _Groups, key: int, first_step: int, picks: Words) -> None:
+    """The two ends for each step of a batch. Asking early for them overlaps the cache misses."""
+    m = np.uint64(ends.size // 2)
+    for i in range(_BATCH):
+        bits = random_bits(key, 2 * (first_step + i))
+        coin = random_bits(key, 2 * (first_step + i) + 1) & _ONE
+        picks[0, i] = (((bits >> _HALF) * m) >> _HALF) << _ONE
+        if groups.of_rank.size:
+            picks[0, i], picks[1, i] = picks[0, i] | coin, bits & _LOW
+        else:
+            picks[1, i] = ((((bits & _LOW) * m) >> _HALF) << _ONE) | coin
+    for i in range(_BATCH):
+        prefetch(ends, picks[0, i])
+    if groups.of_rank.size:
+        for i in range(_BATCH):
+            group = np.uint64(groups.of_rank[ends[picks[0, i]]])
+            start, stop = np.uint64(groups.starts[group]), np.uint64(groups.starts[group + _ONE])
+            picks[1, i] = groups.members[start + ((picks[1, i] * (stop - start)) >> _HALF)]
+    for i in range(_BATCH):
+        prefetch(ends, picks[1, i])
+
+
+@inline
+def _vertices(ends: Indices, one: np.uint64, other: np.uint64) -> tuple[np.uint32, ...]:
+    """The vertex at one end and its neighbour, then the same for the other."""
+    return ends[one], ends[one ^ _ONE], ends[other], ends[other ^ _ONE]
 
 
 @kernel
 def _swap(
-    edges: Words, table: Words, groups: np.ndarray, steps: int, key: int, arcs: Indices
+    ends: Indices,
+    table: Words,
+    width: np.uint64,
+    groups: _Groups,
+    steps: int,
+    key: int,
+    arcs: Indices,
 ) -> None:
     """Run the chain, and write its last state to `arcs`."""
-    m = np.uint64(edges.size)
-    picks = np.empty((3, _BATCH), np.uint64)
+    for end in range(0, ends.size, 2):
+        add(table, width, edge_between(ends[end], ends[end + 1]))
+    picks = np.empty((2, _BATCH), np.uint64)
     for done in range(0, steps, _BATCH):
-        for i in range(_BATCH):
-            bits = random_bits(key, 2 * (done + i))
-            picks[0, i], picks[1, i] = ((bits >> _HALF) * m) >> _HALF, ((bits & _LOW) * m) >> _HALF
-            picks[2, i] = random_bits(key, 2 * (done + i) + 1) & _ONE
-        # Asking early for all that a batch will read lets its cache misses overlap.
-        for i in range(_BATCH):
-            prefetch(edges, picks[0, i])
-            prefetch(edges, picks[1, i])
-        for i in range(_BATCH):
-            one, other = edges[picks[0, i]], edges[picks[1, i]]
-            if _keeps_groups(groups, one, other, picks[2, i]):
-                first, second = _swapped(one, other, picks[2, i])
-                for edge in (one, other, first, second):
-                    prefetch(table, _home(table, edge))
+        _pick(ends, groups, key, done, picks)
+        for i in range(0 if width else _BATCH):
+            a, b, c, d = _vertices(ends, picks[0, i], picks[1, i])
+            for pair in ((a, b), (c, d), (c, b), (a, d)):
+                prefetch(table, home(table, edge_between(*pair)))
         for i in range(min(_BATCH, steps - done)):
-            one, other = edges[picks[0, i]], edges[picks[1, i]]
-            if not _keeps_groups(groups, one, other, picks[2, i]):
+            one, other = picks[0, i], picks[1, i]
+            a, b, c, d = _vertices(ends, one, other)
+            first, second = edge_between(c, b), edge_between(a, d)
+            if holds(table, width, first) | holds(table, width, second) | (c == b) | (a == d):
                 continue
-            first, second = _swapped(one, other, picks[2, i])
-            slot = _find(table, first)
-            taken = table[slot] | table[_find(table, second)]
-            if (taken != _EMPTY) | _is_loop(first) | _is_loop(second):
-                continue
-            table[slot] = first
-            table[_find(table, second)] = second
-            _remove(table, one)
-            _remove(table, other)
-            edges[picks[0, i]], edges[picks[1, i]] = first, second
-    for i in range(edges.size):
-        write_arc(arcs, i, edges[i] >> _HALF, edges[i] & _LOW)
+            add(table, width, first)
+            add(table, width, second)
+            remove(table, width, edge_between(a, b))
+            remove(table, width, edge_between(c, d))
+            if groups.of_rank.size:
+                ends[one], ends[other] = c, a
+            else:  # the smaller end comes first, which fixes the graph that a seed gives
+                ends[one & ~_ONE], ends[one | _ONE] = min(c, b), max(c, b)
+                ends[other & ~_ONE], ends[other | _ONE] = min(a, d), max(a, d)
+    for i in range(ends.size // 2):
+        one, other = ends[2 * i], ends[2 * i + 1]
+        write_arc(arcs, i, max(one, other), min(one, other))

@@ -1,67 +1,43 @@
-"""Is there a community? Monte Carlo tests against the null model."""
+"""Is there a community? A Monte Carlo test against the null model."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import count, islice
+from functools import partial
+from itertools import count
+from typing import Any
 
-import numpy as np
-from numpy.typing import ArrayLike
+from geodetect.core.checks import check_integer
+from geodetect.core.streams import resolve_seed
+from geodetect.inference import nulls
+from geodetect.inference.inputs import graph_and_weights
+from geodetect.inference.monte_carlo import (
+    MAX_DRAWS,
+    MonteCarloTest,
+    monte_carlo_test,
+    side_by_side,
+)
+from geodetect.inference.weight_law import check_law
+from geodetect.methods.belief.evidence import known_weights
+from geodetect.methods.common.lookup import is_reference, statistic_of
 
-from geodetect.core.arrays import Floats, Integers
-from geodetect.core.checks import check_choice, check_integer
-from geodetect.core.graph import Graph
-from geodetect.core.rewiring import rewirings
-from geodetect.core.streams import derive_key, resolve_seed
-from geodetect.core.triangles import weighted_triangles
-from geodetect.inference.weight_law import check_law, null_mu
-from geodetect.methods.belief.classes import weight_classes
-from geodetect.methods.belief.evidence import evidence_given, known_weights
-from geodetect.models.chung_lu import sample_chung_lu
-
-MAX_REPLICATES = 10**7
-TIE = 1e-9  # sums of the same terms in another order must count as equal
-_LIKELY = 0.1
-Statistic = Callable[[Graph, Floats | None], float]
-STATISTICS: dict[str, Statistic] = {
-    "propagation": evidence_given,
-    "paper": lambda graph, weights: weighted_triangles(graph, weights).total,
-}
+_USUAL_DRAWS, USUAL_LEVEL = 399, 0.05
 
 
-@dataclass(frozen=True, eq=False)
-class Detection:
-    """The outcome of a Monte Carlo test. A large statistic is evidence against the null."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Detection(MonteCarloTest):
+    """What `detect` found: `statistic`, `p_value` and `null_statistics`, and how."""
 
-    statistic: float
-    null_statistics: Floats
     method: str
     null_model: str  # "chung_lu" or "rewiring"
     seed: int
 
-    @property
-    def p_value(self) -> float:
-        """The share of all graphs, this one included, whose statistic is at least as large."""
-        reached = np.count_nonzero(self.null_statistics >= tie_bar(self.statistic))
-        return (1 + int(reached)) / (1 + self.null_statistics.size)
-
-    def __repr__(self) -> str:
-        return (
-            f"Detection(statistic={self.statistic:.6g}, p_value={self.p_value:.4g}, "
-            f"method={self.method!r}, replicates={self.null_statistics.size})"
-        )
-
-
-def tie_bar(statistic: float) -> float:
-    """The least value that counts as reaching a statistic."""
-    return statistic - TIE * abs(statistic)
-
 
 def detect(
-    graph: Graph,
-    weights: ArrayLike | None = None,
+    graph: Any,
+    weights: Any = None,
     *,
-    method: str = "propagation",
-    replicates: int = 999,
+    method: str | Callable[..., float] = "propagation",
+    replicates: int | None = None,
     seed: int | None = None,
     mu: float | None = None,
     tau: float | None = None,
@@ -69,45 +45,50 @@ def detect(
 ) -> Detection:
     """Test whether the graph holds a community that its weights, or degrees, do not explain.
 
-    `method` is "propagation", which finds dense communities with or without geometry, or "paper",
-    which is W. With weights, the null graphs are Chung–Lu graphs on the same weights, and μ is
-    fitted to the edge count unless `mu`, or `tau` and `w0`, give it. Without, they are rewirings.
+    Parameters
+    ----------
+    graph : a Graph, or anything that `read_network` takes.
+    weights : anything that `read_weights` takes. The null graphs are Chung–Lu graphs on the same
+        weights. Without weights they are rewirings, which keep the degrees.
+    method : "propagation" finds dense communities, with or without geometry, and "paper" is W.
+        Your own is a function of a graph and its weights that is large where there is evidence.
+    replicates : the number of null graphs. By default the test draws at most 399, and stops when
+        its answer at the 5% level is clear. Its p-value is then exact too, and at least 0.005.
+    seed : fixes the null graphs. By default a fresh one.
+    mu, tau, w0 : μ of the Chung–Lu graphs, or τ and w0, which give it. By default it is fitted.
+
+    Examples
+    --------
+    >>> from geodetect.models.planted import PlantedModel
+    >>> sample = PlantedModel(n=2000, k=200).sample(seed=1)
+    >>> detect(sample.graph, sample.weights, replicates=19, seed=1).p_value
+    0.05
     """
-    statistic = STATISTICS[check_choice("method", method, STATISTICS)]
-    replicates = check_integer("replicates", replicates, 1, MAX_REPLICATES)
-    mu = check_law(mu, tau, w0)[0]
-    seed, known = resolve_seed(seed), known_weights(graph, weights)
+    seed, mu = resolve_seed(seed), check_law(mu, tau, w0)[0]
+    statistic, stopping = statistic_of(method, seed), check_replicates(replicates)
+    graph, weights = graph_and_weights(graph, weights)
+    known = known_weights(graph, weights)
+    null: nulls.Null = partial(nulls.chung_lu, mu=mu)
     if known is None:
-        null_model, nulls = "rewiring", null_rewirings(graph, seed=seed)
-        falling = None
-    else:
-        falling = np.sort(known)[::-1].copy()
-        null_model, nulls = "chung_lu", _chung_lu_graphs(falling, null_mu(graph, known, mu), seed)
-    null_statistics = np.array([statistic(null, falling) for null in islice(nulls, replicates)])
-    return Detection(statistic(graph, known), null_statistics, method, null_model, seed)
+        null = partial(nulls.rewirings, groups=nulls.degree_groups(graph))
+    observed, graphs = statistic(graph, known), null(graph, known, seed)
+
+    def draw(index: int) -> float:
+        return statistic(graphs(index), known)
+
+    # A user's function may not be safe to call from several threads.
+    built_in = isinstance(method, str) and not is_reference(method)
+    draws = side_by_side(draw, graph.m) if built_in else map(draw, count())
+    return Detection(
+        **vars(monte_carlo_test(observed, draws, **stopping)),
+        method=method if isinstance(method, str) else getattr(method, "__name__", repr(method)),
+        null_model="rewiring" if known is None else "chung_lu",
+        seed=seed,
+    )
 
 
-def null_rewirings(graph: Graph, *, seed: int | None = None) -> Iterator[Graph]:
-    """Rewirings that also keep the number of edges between classes of degree."""
-    return rewirings(graph, seed=seed, groups=degree_groups(graph))
-
-
-def degree_groups(graph: Graph) -> Integers:
-    """The class of degree of each vertex.
-
-    Hubs meet more often in a Chung–Lu graph than in a uniform graph with its degrees. That would
-    count as evidence against plain rewirings, but not against those that keep these classes.
-    """
-    degrees = graph.degrees().astype(np.float64)
-    # The two agree on the vertices that have no likely partner, so those make a single group.
-    likely = degrees * degrees.max(initial=0) > _LIKELY * 2 * graph.m
-    return weight_classes(degrees) * likely
-
-
-def _chung_lu_graphs(falling: Floats, mu: float, seed: int) -> Iterator[Graph]:
-    positive = falling[falling > 0]
-    n, nobody = falling.size, np.zeros(positive.size, np.bool_)
-    for replicate in count():
-        key = derive_key(seed, f"null {replicate}")
-        bands = sample_chung_lu(positive, 1 / (mu * n), nobody, (1.0, 1.0, 1.0), key)
-        yield Graph.from_arcs([], n, bands)
+def check_replicates(replicates: int | None) -> dict[str, Any]:
+    """The options of `monte_carlo_test` that a user's `replicates` stands for."""
+    if replicates is None:
+        return {"most": _USUAL_DRAWS, "level": USUAL_LEVEL}
+    return {"most": check_integer("replicates", replicates, 1, MAX_DRAWS)}

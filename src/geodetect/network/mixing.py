@@ -13,8 +13,8 @@ from geodetect.core.streams import derive_key
 from geodetect.core.triangles import weighted_triangles
 
 # In units of one rewiring's length. A null graph lies two such lengths from the network.
-_STOPS = (0, 0.025, 0.05, 0.1, 0.2, 0.3, 0.5, 0.75, 1, 1.5, 2)
-_SLACK = 0.002  # of all edges
+_STOPS = (0, 0.1, 0.3, 0.75, 1.5, 2)
+_SLACK = 0.01  # of all edges; so few that are left over hold no triangles to speak of
 _STUCK = 0.9
 
 
@@ -25,7 +25,7 @@ class Mixing:
     swaps_per_edge: tuple[float, ...]
     edges_kept: tuple[float, ...]  # the share of the network's edges that is present
     W: tuple[float, ...]
-    mixed: bool  # the share fell, and then no further in the second half
+    mixed: bool  # the share fell, and then no further in the last quarter
 
 
 def trace_mixing(graph: Graph, swaps_per_edge: float, seed: int) -> Mixing:
@@ -39,11 +39,12 @@ def trace_mixing(graph: Graph, swaps_per_edge: float, seed: int) -> Mixing:
         totals.append(weighted_triangles(state).total)
     # Edges between hubs are in nearly every graph with these degrees, so the share levels off
     # above zero. Its variance there is at most that of a Poisson count.
-    halfway, last = kept[_STOPS.index(1)], kept[-1]
-    level = halfway - last <= 3 * math.sqrt(halfway + last) + _SLACK * graph.m
+    late, last = kept[-2:]
+    level = late - last <= 3 * math.sqrt(late + last) + _SLACK * graph.m
     mixed = level and last < _STUCK * graph.m
     shares = tuple(count / graph.m for count in kept)
-    return Mixing(tuple(stop * swaps_per_edge for stop in _STOPS), shares, tuple(totals), mixed)
+    stops = tuple(round(stop * swaps_per_edge, 6) for stop in _STOPS)
+    return Mixing(stops, shares, tuple(totals), mixed)
 
 
 def _edge_keys(graph: Graph) -> Words:

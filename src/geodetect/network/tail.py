@@ -10,8 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from geodetect.core.arrays import Floats, Integers
-from geodetect.core.elementary import log, power
-from geodetect.core.jit import kernel, subroutine
+from geodetect.core.jit import kernel
 from geodetect.core.streams import derive_key, exponential, substream, uniform
 
 FEWEST_IN_TAIL = 50
@@ -19,6 +18,7 @@ STEEPEST_HEAVY_TAIL = 4.0
 _START_RATIO = 1.1  # between successive candidates for the smallest degree
 _TAU_RANGE = (1.01, 30.0)
 _RESAMPLES = 199
+_DECIMALS = 6  # scipy's last bits can depend on the CPU
 
 
 @dataclass(frozen=True)
@@ -38,77 +38,65 @@ class TailFit:
 
     def survival(self, degree: float, tau: float) -> float:
         """The share of the tail that has at least this degree, if its exponent is `tau`."""
-        return float(_survival(tau, float(self.min_degree), float(degree)))
+        from scipy.special import zeta
+
+        return float(zeta(tau, degree) / zeta(tau, self.min_degree))
 
 
 def fit_tail(degrees: Integers) -> TailFit | None:
     """None if too few vertices have edges, or if they have fewer than three different degrees."""
-    distinct, tallies = np.unique(degrees[degrees > 0], return_counts=True)
-    values, counts = distinct.astype(np.float64), tallies.astype(np.float64)
-    start, tau, distance = _fit(values, counts)
-    if start < 0:
+    tallies = np.bincount(degrees[degrees > 0])
+    values = np.flatnonzero(tallies)
+    counts = tallies[values].astype(np.float64)
+    if values.size < 3 or counts.sum() < FEWEST_IN_TAIL:
         return None
     # The resampling is part of the estimator's definition, so it takes no seed of the user's.
-    key = derive_key(0, "tail")
-    refits = (_fit(values, _resample(counts, key, turn)) for turn in range(_RESAMPLES))
-    taus = sorted(refit if found >= 0 else tau for found, refit, _ in refits)
-    outside = (_RESAMPLES + 1) // 40 - 1
-    interval = min(taus[outside], tau), max(taus[-1 - outside], tau)
-    versus = _vuong(values[start:], counts[start:], tau)
-    return TailFit(tau, interval, int(values[start]), int(tallies[start:].sum()), distance, versus)
+    resamples = [_resample(counts, derive_key(0, "tail"), turn) for turn in range(_RESAMPLES)]
+    starts, taus, distances = _fit(values, np.array([counts, *resamples]))
+    start, tau, outside = starts[0], float(taus[0]), (_RESAMPLES + 1) // 40 - 1
+    low, high = np.sort(taus[1:])[[outside, -1 - outside]].tolist()
+    return TailFit(
+        tau,
+        (min(low, tau), max(high, tau)),
+        int(values[start]),
+        int(counts[start:].sum()),
+        round(float(distances[0]), _DECIMALS),
+        round(_vuong(values[start:], counts[start:], tau), _DECIMALS),
+    )
 
 
-@subroutine
-def _zeta(s: float, start: float) -> float:
-    """The sum of k^-s from `start` up, by the Euler–Maclaurin formula."""
-    total, k = 0.0, start
-    while k < 12 + s:
-        total += power(k, -s)
-        k += 1
-    cubic = (s + 1) * (s + 2) / (60 * k * k) * (1 - (s + 3) * (s + 4) / (42 * k * k))
-    return total + power(k, -s) * (k / (s - 1) + 0.5 + s / (12 * k) * (1 - cubic))
+def _fit(values: Integers, counts: Floats) -> tuple[Integers, Floats, Floats]:
+    """For each row of counts: the place where the tail starts, its exponent and its distance."""
+    from scipy.special import zeta
+
+    reaching, logs = (np.cumsum(x[:, ::-1], 1)[:, ::-1] for x in (counts, counts * np.log(values)))
+    starts = [0]
+    for place in np.flatnonzero(reaching[:, :-2].max(axis=0) >= FEWEST_IN_TAIL):
+        if values[place] >= _START_RATIO * values[starts[-1]]:
+            starts.append(int(place))
+    taus = _likeliest_tau(values[starts], logs[:, starts] / reaching[:, starts])
+    distances = np.empty_like(taus)
+    for column, start in enumerate(starts):
+        tau, tail = taus[:, [column]], values[start:]
+        fitted, size = zeta(tau, tail), reaching[:, [start]]
+        before = reaching[:, start:] / size - fitted / fitted[:, :1]
+        after = before - counts[:, start:] / size + tail**-tau / fitted[:, :1]
+        distance = np.maximum(abs(before), abs(after)).max(axis=1)
+        distances[:, column] = np.where(size[:, 0] >= FEWEST_IN_TAIL, distance, np.inf)
+    best = np.arange(len(counts)), distances.argmin(axis=1)
+    return np.array(starts)[best[1]], taus[best].round(_DECIMALS), distances[best]
 
 
-@kernel
-def _survival(tau: float, start: float, degree: float) -> float:
-    return _zeta(tau, degree) / _zeta(tau, start)
+def _likeliest_tau(starts: Integers, mean_logs: Floats) -> Floats:
+    """Where the slope of the log likelihood, which is concave, is zero."""
+    from scipy.optimize.elementwise import find_root
+    from scipy.special import zeta
 
+    def slope(tau: Floats, start: Integers, mean_log: Floats) -> Floats:
+        return np.log(zeta(tau - 1e-5, start) / zeta(tau + 1e-5, start)) / 2e-5 - mean_log
 
-@subroutine
-def _likeliest_tau(start: float, mean_log: float) -> float:
-    """Bisect on the slope of the log likelihood, which is concave."""
-    low, high = _TAU_RANGE
-    for _ in range(30):
-        middle = (low + high) / 2
-        slope = log(_zeta(middle - 1e-5, start) / _zeta(middle + 1e-5, start)) / 2e-5 - mean_log
-        low, high = (middle, high) if slope > 0 else (low, middle)
-    return (low + high) / 2
-
-
-@kernel
-def _fit(values: Floats, counts: Floats) -> tuple[int, float, float]:
-    """The place among `values` where the tail starts, or -1, then its exponent and distance."""
-    best, best_tau, best_distance, candidate = -1, 0.0, np.inf, 0.0
-    for start in range(values.size - 2):
-        if values[start] < candidate:
-            continue
-        candidate = values[start] * _START_RATIO
-        size, logs = 0.0, 0.0
-        for i in range(start, values.size):
-            size += counts[i]
-            logs += counts[i] * log(values[i])
-        if size < FEWEST_IN_TAIL:
-            break
-        tau = _likeliest_tau(values[start], logs / size)
-        whole, left, distance = _zeta(tau, values[start]), size, 0.0
-        for i in range(start, values.size):
-            reaching = _zeta(tau, values[i])
-            distance = max(distance, abs(left / size - reaching / whole))
-            left -= counts[i]
-            distance = max(distance, abs(left / size - (reaching - power(values[i], -tau)) / whole))
-        if distance < best_distance:
-            best, best_tau, best_distance = start, tau, distance
-    return best, best_tau, best_distance
+    found = find_root(slope, _TAU_RANGE, args=(starts, mean_logs), tolerances={"xatol": 1e-8})
+    return np.where(found.success, found.x, _TAU_RANGE[1])
 
 
 @kernel
@@ -127,18 +115,14 @@ def _resample(counts: Floats, key: int, turn: int) -> Floats:
     return resampled
 
 
-@kernel
-def _vuong(values: Floats, counts: Floats, tau: float) -> float:
+def _vuong(values: Integers, counts: Floats, tau: float) -> float:
     """The log likelihood ratio of the power law to a geometric law, over its standard error."""
-    size, excess = 0.0, 0.0
-    for i in range(values.size):
-        size += counts[i]
-        excess += counts[i] * (values[i] - values[0])
-    stops, scale = size / (size + excess), log(_zeta(tau, values[0]))
-    total, squares = 0.0, 0.0
-    for i in range(values.size):
-        geometric = log(stops) + (values[i] - values[0]) * log(1 - stops)
-        ratio = -tau * log(values[i]) - scale - geometric
-        total += counts[i] * ratio
-        squares += counts[i] * ratio * ratio
-    return total / np.sqrt(max(squares - total * total / size, 1e-300))
+    from scipy.special import zeta
+
+    steps = values - values[0]
+    stops = 1 / (1 + np.average(steps, weights=counts))
+    geometric = np.log(stops) + steps * np.log1p(-stops)
+    ratios = -tau * np.log(values) - np.log(zeta(tau, values[0])) - geometric
+    mean = np.average(ratios, weights=counts)
+    variance = np.average((ratios - mean) ** 2, weights=counts)
+    return float(mean * np.sqrt(counts.sum() / max(variance, 1e-300)))

@@ -1,181 +1,150 @@
-"""From a graph to one of the four verdicts."""
+"""From a graph to its verdict."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import count, islice
-from typing import TypeVar
 
 import numpy as np
 
-from geodetect.core.arrays import Floats, Integers, Mask
+from geodetect.core.arrays import Floats
+from geodetect.core.elementary import total
 from geodetect.core.graph import Graph
-from geodetect.core.rewiring import fork, fork_seeds
 from geodetect.core.streams import derive_key
-from geodetect.core.threads import parallel_map, threads_for
 from geodetect.core.triangles import weighted_triangles
-from geodetect.inference.detection import TIE, degree_groups
-from geodetect.inference.geometry import ALLOWANCE, induced_subgraph
+from geodetect.inference.geometry import GeometryTest, geometry_test
 from geodetect.inference.identification import identify
+from geodetect.inference.monte_carlo import (
+    MonteCarloTest,
+    fewest_draws,
+    monte_carlo_test,
+    side_by_side,
+)
+from geodetect.inference.nulls import rewirings
 from geodetect.methods.belief.evidence import evidence
 from geodetect.methods.common.estimate import Estimate
-from geodetect.network.sequential import MonteCarloTest, sequential_test
 
-LARGEST_SHARE = 1 / 3  # of the vertices, that a community can hold
-# The search misses a few members, mostly in triangles of low degree. So that they do not pass for
-# clustering elsewhere, degrees count as at least this, and a small remainder does not count.
-LEAST_DEGREE = 4
-LEAST_REMAINDER = 0.2
-_SIZE_MARGIN = 1.2
-_SWAP_COST = 20  # the work of a rewiring, in passes over the edges
-_MOST_THREADS = 16  # each holds a graph of its own
-Value = TypeVar("Value")
+LARGEST_SHARE = 1 / 3  # of the vertices, that communities can hold and still be a small part
+_PLAIN_W = 1.0  # six times the most that rewirings have on average
+_VERDICTS = {"no triangles": "none", "unnamed": "undecided"}
+_VERDICTS |= {"large": "widespread", "remains": "widespread"}
+Progress = Callable[[str], None]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Settings:
     seed: int
     level: float
     rewirings: int
-    swaps_per_edge: float
-    progress: Callable[[str], None]
+    swaps_per_edge: float | None
+    slim_chance: float  # of rejecting, at which the first test gives up
 
 
 @dataclass(frozen=True, eq=False)
 class Finding:
     """A verdict with the steps that led to it. A step that was not needed is None."""
 
-    verdict: str
     reason: str  # a key of wording.EXPLANATIONS
     structure: MonteCarloTest | None = None
+    statistic: str | None = None  # that of `structure`: "evidence" or "W"
     null_W: tuple[float, ...] = ()  # of the rewirings behind `structure`
     search: Estimate | None = None
+    geometry: tuple[GeometryTest, ...] = ()  # of each community of the search
     remainder: MonteCarloTest | None = None
-    remainder_share: float | None = None
-    geometry: MonteCarloTest | None = None
+
+    @property
+    def verdict(self) -> str:
+        return _VERDICTS.get(self.reason, self.reason)
 
 
-def find_verdict(graph: Graph, weights: Floats | None, settings: Settings) -> Finding:
-    """The graph must have a triangle."""
-    linked = graph.degrees() > 0
-    structure, null_totals = _test_structure(
-        induced_subgraph(graph, linked), None if weights is None else weights[linked], settings
-    )
-    finding = Finding("none", "none", structure, null_totals)
-    if structure.p_value > settings.level:
+def find_verdict(
+    graph: Graph, weights: Floats | None, settings: Settings, progress: Progress
+) -> Finding:
+    """The graph must have a triangle, and its isolated vertices must come last."""
+    finding = _test_structure(graph, weights, settings, progress)
+    if finding.structure is None or finding.structure.p_value > settings.level:
         return finding
-    settings.progress("searching for the community")
-    search = identify(graph, weights, min_evidence=-np.inf)
-    finding = replace(finding, verdict="widespread", search=search)
-    size = max(search.probability[linked].sum(), np.count_nonzero(search.members & linked))
-    if search.widespread or size > LARGEST_SHARE * np.count_nonzero(linked):
+    progress("searching for communities")
+    search = identify(graph, weights)
+    geometry = tuple(_test_geometry(graph, search, settings, progress))
+    finding = replace(finding, search=search, geometry=geometry)
+    if search.widespread or search.size > LARGEST_SHARE * graph.n:
         return replace(finding, reason="large")
-    remainder, share = _test_remainder(graph, linked & ~_core(graph, search), settings)
-    finding = replace(finding, remainder=remainder, remainder_share=share)
-    if remainder.p_value <= settings.level / 2 and (share is None or share >= LEAST_REMAINDER):
+    finding = replace(finding, remainder=_test_remainder(graph, weights, search, finding.null_W))
+    verdicts = {test.verdict for test in geometry}
+    if finding.remainder and finding.remainder.p_value <= settings.level / 2:
         return replace(finding, reason="remains")
-    geometry = _test_geometry(induced_subgraph(graph, search.members), settings)
-    finding = replace(finding, geometry=geometry)
-    if geometry.p_value > settings.level:
-        return replace(finding, verdict="dense", reason="dense")
-    # Members that are known by their triangles alone say nothing of how far the geometry goes.
-    # The interval counts isolated members too, so its bar counts isolated vertices.
-    if search.size_interval[1] > LARGEST_SHARE * graph.n:
-        return replace(finding, reason="unbounded")
-    return replace(finding, verdict="localized", reason="localized")
+    if "geometric" in verdicts:
+        return replace(finding, reason="localized")
+    if not verdicts:
+        return replace(finding, reason="unnamed")
+    return replace(finding, reason="undecided" if "undecided" in verdicts else "dense")
 
 
 def _test_structure(
-    graph: Graph, weights: Floats | None, settings: Settings
-) -> tuple[MonteCarloTest, tuple[float, ...]]:
-    """Is there anything beyond the degrees? Also gives W of each rewiring.
+    whole: Graph, weights: Floats | None, settings: Settings, progress: Progress
+) -> Finding:
+    """Is there anything beyond the degrees?
 
-    The evidence leaves given weights aside: the rewirings keep the degrees, whatever the weights.
+    The statistic leaves given weights aside, as the rewirings do. Graphs whose W is plain to see
+    rank above all others, and by W, so for them the costly evidence need not be computed.
     """
-    totals = []
+    linked = int(np.count_nonzero(whole.degrees()))
+    graph = whole if linked == whole.n else Graph.from_edges(whole.edges(), linked)
+    given = None if weights is None else weights[:linked]
+    observed = weighted_triangles(graph).total
+    by_w, totals = observed > _PLAIN_W, []
+    key = derive_key(settings.seed, "structure")
+    graphs = rewirings(graph, None, key, swaps_per_edge=settings.swaps_per_edge)
 
-    def both(null: Graph) -> tuple[float, float]:
-        return evidence(null), weighted_triangles(null, weights).total
+    def draw(index: int) -> tuple[float, float]:
+        null = graphs(index)
+        w = weighted_triangles(null, given).total
+        if not by_w:
+            return evidence(null), w
+        return w if given is None else weighted_triangles(null).total, w
 
     def draws() -> Iterator[float]:
-        seeds = _seeds(settings, "testing for structure")
-        for value, total in _null_values(graph, both, "testing for structure", settings, seeds):
-            totals.append(total)
+        for value, w in side_by_side(draw, graph.m):
+            totals.append(w)
+            progress(f"testing for structure: rewiring {len(totals)} of at most {most}")
             yield value
 
-    observed = evidence(graph)
-    test = sequential_test(observed, draws(), most=settings.rewirings, level=settings.level)
-    return test, tuple(totals)
+    most, observed = settings.rewirings, observed if by_w else evidence(graph)
+    test = monte_carlo_test(
+        observed, draws(), most=most, level=settings.level, slim_chance=settings.slim_chance
+    )
+    return Finding("none", test, "W" if by_w else "evidence", tuple(totals))
+
+
+def _test_geometry(
+    graph: Graph, search: Estimate, settings: Settings, progress: Progress
+) -> Iterator[GeometryTest]:
+    """The communities share the level, so that it bounds the chance of any false "geometric"."""
+    count, edges = len(search.communities), graph.edges()
+    for number, community in enumerate(search.communities, 1):
+        progress(f"testing for geometry: community {number} of {count}")
+        level = settings.level / count
+        yield geometry_test(
+            edges,
+            community.members,
+            derive_key(settings.seed, f"geometry {number}"),
+            most=max(settings.rewirings, fewest_draws(2 * level)),
+            level=level,
+            swaps_per_edge=settings.swaps_per_edge,
+        )
 
 
 def _test_remainder(
-    graph: Graph, outside: Mask, settings: Settings
-) -> tuple[MonteCarloTest, float | None]:
-    """Is the rest still clustered? Also gives its excess over what the community took with it."""
-    rest = induced_subgraph(graph, outside)
-    before, after = (np.maximum(g.degrees(), float(LEAST_DEGREE)) for g in (graph, rest))
+    graph: Graph, weights: Floats | None, search: Estimate, null_w: tuple[float, ...]
+) -> MonteCarloTest:
+    """Have the other vertices more triangles than rewirings and the unnamed members explain?
 
-    def total(graph: Graph, weights: Floats = after) -> float:
-        return weighted_triangles(graph, weights).total
-
-    draws = _null_values(
-        rest, total, "testing the rest", settings, _seeds(settings, "testing the rest")
-    )
-    test = sequential_test(total(rest), draws, most=settings.rewirings, level=settings.level / 2)
-    taken = total(graph, before) - total(rest, before[outside])
-    excess = test.observed - test.summary()["null_mean"]
-    return test, excess / taken if taken > TIE * test.observed else None
-
-
-def _test_geometry(community: Graph, settings: Settings) -> MonteCarloTest:
-    """The test of `detect_geometry`, stopped once its answer is clear."""
-
-    def total(graph: Graph) -> float:
-        return weighted_triangles(graph).total
-
-    seeds, groups = fork_seeds(derive_key(settings.seed, "geometry")), degree_groups(community)
-    draws = _null_values(community, total, "testing for geometry", settings, seeds, groups)
-    return sequential_test(
-        total(community), draws, most=settings.rewirings, level=settings.level, allowance=ALLOWANCE
-    )
-
-
-def _seeds(settings: Settings, purpose: str) -> Iterator[int]:
-    return (derive_key(settings.seed, f"{purpose} {index}") for index in count())
-
-
-def _null_values(
-    graph: Graph,
-    statistic: Callable[[Graph], Value],
-    step: str,
-    settings: Settings,
-    seeds: Iterator[int],
-    groups: Integers | None = None,
-) -> Iterator[Value]:
-    """A statistic of endless rewirings, the same on any number of threads."""
-    branches = fork(graph, seeds, swaps_per_edge=settings.swaps_per_edge, groups=groups)
-    threads = min(threads_for(_SWAP_COST * graph.m), _MOST_THREADS)
-    for first in count(1, threads):
-        settings.progress(f"{step}: rewiring {first} of at most {settings.rewirings}")
-        batch = list(islice(branches, threads))
-        yield from parallel_map(lambda draw: statistic(draw()), batch, threads)
-
-
-def _core(graph: Graph, search: Estimate) -> Mask:
-    """The largest connected part of the likeliest members, little more of them than the size says.
-
-    The search takes in the vertices of any surprising triangle. Were all of them taken out,
-    triangles that are scattered over the network would leave no trace.
+    Those members are taken to hold as much of W, each, as the named ones.
     """
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    members = search.members.copy()
-    members[np.argsort(-search.probability, kind="stable")[round(_SIZE_MARGIN * search.size) :]] = (
-        False
-    )
-    inside, part = induced_subgraph(graph, members), members.copy()
-    if inside.n:
-        links = coo_array((np.ones(inside.m, np.bool_), inside.edges().T), (inside.n, inside.n))
-        labels = connected_components(links, directed=False)[1]
-        part[members] = labels == np.bincount(labels).argmax()
-    return part
+    values = graph.degrees() if weights is None else weights
+    edges = graph.edges()
+    rest = Graph.from_edges(edges[~search.members[edges].any(axis=1)], graph.n)
+    outside = weighted_triangles(rest, values).total
+    named = float(total(search.probability[search.members]))
+    each = (weighted_triangles(graph, values).total - outside) / max(named, 1.0)
+    unnamed = max(search.size - named, 0.0) * each
+    return monte_carlo_test(outside, (w + unnamed for w in null_w), most=len(null_w))

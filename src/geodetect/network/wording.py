@@ -2,41 +2,36 @@
 
 from typing import Any
 
-from geodetect.inference.geometry import ALLOWANCE
 from geodetect.network.tail import FEWEST_IN_TAIL, STEEPEST_HEAVY_TAIL
-from geodetect.network.verdict import LEAST_REMAINDER
 
 EXPLANATIONS = {
     "no triangles": "The network has no triangles, so it shows no geometry, and no test was run.",
     "none": "Nothing was found beyond what the degrees explain.",
-    "dense": "There is a dense community, with no sign of geometry inside it.",
-    "localized": "There is a geometric community, and little or no excess clustering outside it.",
-    "remains": "Clustering is spread over the whole network: it remains once the likeliest "
-    "community is taken out.",
-    "large": "The structure is spread over the whole network: the likeliest community would hold "
-    "over a third of the vertices that have edges.",
-    "unbounded": "There is excess clustering, but nothing confines it to a small community: the "
-    "interval for its size reaches past a third of the vertices.",
+    "unnamed": "There is something beyond what the degrees explain, but too little to name a "
+    "community.",
+    "undecided": "There is a community, but the data cannot decide whether it is geometric.",
+    "dense": "There is a dense community, and it has too few triangles to be geometric.",
+    "localized": "There is a geometric community, and no excess clustering outside the "
+    "communities.",
+    "remains": "Clustering is spread over the whole network: it remains outside any communities.",
+    "large": "The structure is spread over the whole network: it takes in over a third of the "
+    "vertices.",
 }
-_REJECTION = (
-    "A rejection shows only that the network is not a random graph with its degrees. It does not "
-    "prove a hidden space: "
-)
+_REJECTION = "A rejection shows that the network is not a random graph with its degrees. "
 CAVEATS = {
     "none": "This does not prove that there is no community: a small or sparse one can go unseen.",
-    "dense": "A rejection shows only that the network is not a random graph with its degrees. "
-    "Weak geometry can go unseen, and there may be more communities than the one found.",
-    "localized": _REJECTION + "triadic closure, cliques or several smaller groups among the "
-    "members give the same verdict.",
-    "widespread": _REJECTION + "triadic closure, cliques and many ordinary communities give the "
-    "same verdict, as most real networks do. No small community is singled out.",
+    "undecided": _REJECTION + "Geometry shows in triangles, and these are too few to tell.",
+    "dense": _REJECTION + "Geometry with γ near 1, or in many dimensions, looks like density.",
+    "localized": _REJECTION + "It does not prove a hidden space: triadic closure or overlapping "
+    "cliques among the members give the same verdict.",
+    "widespread": _REJECTION + "It does not prove a hidden space: triadic closure, cliques and "
+    "many ordinary communities give the same verdict, as most real networks do.",
 }
-TESTS = {
-    "structure": ("Is there anything beyond the degrees?", "evidence"),
-    "remainder": ("Is the rest clustered, without the community?", "W of the rest"),
-    "geometry": ("Is the community geometric?", "W inside"),
+QUESTIONS = {
+    "structure": "Is there anything beyond the degrees?",
+    "remainder": "Is there clustering outside the communities?",
 }
-ALLOWANCE_WORDS = f"For the p-value of geometry, each rewired W is raised by {ALLOWANCE - 1:.0%}."
+_MOST_LISTED = 10
 
 
 def warnings_of(summary: dict[str, Any]) -> list[str]:
@@ -66,28 +61,26 @@ def warnings_of(summary: dict[str, Any]) -> list[str]:
         )
     if search and not search["converged"]:
         found.append("The search did not converge, so the members and their number are rough.")
-    if search and summary["verdict"] != "widespread" and search["evidence"] < 1:
-        found.append(
-            "The evidence for this particular community is weak: its members may be wrong."
-        )
     return found
 
 
 def result_rows(summary: dict[str, Any]) -> list[tuple[str, str]]:
     """The main results, as labels and values."""
     rows = [("verdict", f"{summary['verdict']}. {summary['explanation']}")]
-    if summary["verdict"] in ("dense", "localized"):
-        low, high = summary["community_size_interval"]
-        size = f"about {summary['community_size']:,} vertices (95%: {low:,} to {high:,})"
-        rows.append(("community", f"{size}; {summary['members']:,} can be named"))
-    for name, test in summary["tests"].items():
-        if test:
-            effect = effect_words(TESTS[name][1], test)
-            if name == "remainder" and summary["remainder_share"] is not None:
-                effect += f". {remainder_words(summary['remainder_share'])}"
-            elif name == "geometry":
-                effect += f". {ALLOWANCE_WORDS}"
-            rows.append((f"{name} test", f"{p_words(test)}; {effect}"))
+    for number, community in enumerate(summary["communities"][:_MOST_LISTED], 1):
+        size = f"{size_words(community)} vertices; {community['members']:,} can be named"
+        geometry = f"{community['geometry']} (p = {community['test']['p_value']:.2g})"
+        rows.append((f"community {number}", f"{geometry}; {size}"))
+    if (more := len(summary["communities"]) - _MOST_LISTED) > 0:
+        rows.append(("communities", f"{more} more, which --json and --out list"))
+    for name, _, statistic, test in test_rows(summary):
+        rows.append((f"{name} test", f"{p_words(test)}; {effect_words(statistic, test)}"))
+    return rows + background_rows(summary)
+
+
+def background_rows(summary: dict[str, Any]) -> list[tuple[str, str]]:
+    """The clustering, the degrees and the rewirings, as labels and values."""
+    rows = []
     if clustering := summary["clustering"]:
         rows.append(("clustering", effect_words("W", clustering)))
     if tail := summary["tail"]:
@@ -103,11 +96,18 @@ def result_rows(summary: dict[str, Any]) -> list[tuple[str, str]]:
     return rows
 
 
-def remainder_words(share: float) -> str:
-    return (
-        f"The excess in the rest is {max(share, 0):.0%} of the clustering that left with the "
-        f"community, and counts from {LEAST_REMAINDER:.0%}."
-    )
+def test_rows(summary: dict[str, Any]) -> list[tuple[str, str, str, dict[str, Any]]]:
+    """The tests of the whole network that were run: name, question, statistic and result."""
+    return [
+        (name, question, test.get("name", "W outside"), test)
+        for name, question in QUESTIONS.items()
+        if (test := summary["tests"][name])
+    ]
+
+
+def size_words(community: dict[str, Any]) -> str:
+    low, high = community["size_interval"]
+    return f"about {community['size']:,} (95%: {low:,} to {high:,})"
 
 
 def p_words(test: dict[str, Any]) -> str:

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from geodetect.core.arrays import Floats
 from geodetect.network import wording
 from geodetect.plots import facets
 from geodetect.plots.style import BLUE, GREEN, ORANGE
@@ -26,16 +27,17 @@ def _figure(columns: int) -> tuple[Figure, list[Axes]]:
 
 
 def null_histograms(analysis: "Analysis") -> Figure:
-    figure, (left, right) = _figure(2)
-    test = analysis.finding.structure
+    finding, test = analysis.finding, analysis.finding.structure
     assert test is not None
-    _histogram(left, test.null, test.observed, "evidence for a community")
-    _histogram(right, analysis.finding.null_W, analysis.triangles.total, "W")
+    figure, panels = _figure(1 + (finding.statistic == "evidence"))
+    if finding.statistic == "evidence":
+        _histogram(panels[0], test.null_statistics, test.statistic, "evidence for a community")
+    _histogram(panels[-1], np.array(finding.null_W), analysis.triangles.total, "W")
     facets.shared_legend(figure)
     return figure
 
 
-def _histogram(axes: Axes, null: tuple[float, ...], observed: float, statistic: str) -> None:
+def _histogram(axes: Axes, null: Floats, observed: float, statistic: str) -> None:
     """The null values and the observed one, which becomes an arrow if it is far off the scale."""
     low, high = min(null), max(null)
     spread = high - low if high - low > 1e-6 * abs(high) else 0.1 * abs(high) or 1.0
@@ -65,8 +67,8 @@ def local_scatter(analysis: "Analysis") -> Figure:
     local, given = analysis.triangles.local, analysis.weights
     weights = analysis.network.graph.degrees() if given is None else given
     groups = [("vertices", np.ones(local.size, np.bool_), _GREY, "o", 3)]
-    if analysis.verdict in ("dense", "localized"):
-        members = analysis.members
+    if analysis.communities:
+        members = analysis.labels > 0
         groups = [("other vertices", ~members, _GREY, "o", 3), ("members", members, ORANGE, "^", 5)]
     for name, group, colour, marker, size in groups:
         shown = group & (local > 0)

@@ -49,14 +49,15 @@ def render_report(analysis: Analysis) -> str:
     source = Path(__file__).with_name("report.html").read_text(encoding="utf-8")
     template = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined)
     summary, columns = analysis.summary, analysis.columns()
-    leading = np.lexsort((-columns["degree"], -columns["probability"].round(3)))[:_VERTICES_LISTED]
+    ranking = -columns["degree"], -columns["probability"].round(3), columns["community"] == 0
+    leading = np.lexsort(ranking)[:_VERTICES_LISTED]
     with mpl.rc_context(STYLE):  # type: ignore[arg-type]
         pictures = list(_pictures(analysis))
     return template.render(
         title=Path(summary["file"]).name if summary["file"] else "Network",
         summary=summary,
-        results=[row for row in wording.result_rows(summary)[1:] if not row[0].endswith("test")],
-        tests=[(*wording.TESTS[name], test) for name, test in summary["tests"].items() if test],
+        results=wording.background_rows(summary),
+        tests=wording.test_rows(summary),
         counts=count_rows(summary),
         pictures=pictures,
         vertices=[
@@ -64,8 +65,7 @@ def render_report(analysis: Analysis) -> str:
             for i in leading
         ],
         format_number=wording.format_number,
-        allowance_words=wording.ALLOWANCE_WORDS,
-        remainder_words=wording.remainder_words,
+        size_words=wording.size_words,
     )
 
 
@@ -73,7 +73,8 @@ def _pictures(analysis: Analysis) -> Iterator[_Picture]:
     if analysis.mixing:
         yield _Picture(
             "The network against its rewirings",
-            "Each rewiring keeps every degree. The p-value comes from the evidence, on the left. "
+            "Each rewiring keeps every degree. "
+            f"The p-value comes from {'W' if analysis.finding.statistic == 'W' else 'the left'}. "
             "W sums 1/(w₁w₂w₃) over the triangles, so it counts those that hubs do not explain.",
             _encode(plots.null_histograms(analysis)),
         )
@@ -94,7 +95,7 @@ def _pictures(analysis: Analysis) -> Iterator[_Picture]:
         yield _Picture(
             "Do the rewirings mix?",
             "One chain of swaps, as long as those behind the rewirings. It has mixed if it is "
-            "level by halfway. Some edges stay, as most graphs with these degrees have them.",
+            "level towards its end. Some edges stay, as most graphs with these degrees have them.",
             _encode(plots.mixing_trace(analysis.mixing)),
         )
 

@@ -8,7 +8,7 @@ from typing import Any
 from geodetect.core.checks import InputError
 from geodetect.files.content import blaming, content_hash
 from geodetect.files.formats import FORMATS
-from geodetect.network.sequential import check_test
+from geodetect.inference.monte_carlo import check_test
 from geodetect.studies.common import fields
 from geodetect.studies.common.interface import (
     Cell,

@@ -53,7 +53,11 @@ def _row(analysis: Analysis) -> dict[str, object]:
     for key in ("null_mean", "null_sd", "ratio", "z"):
         row[f"W_{key}"] = (summary["clustering"] or {}).get(key)
     tests = {name: test or {} for name, test in summary["tests"].items()}
-    row |= {"evidence": tests["structure"].get("statistic")}
+    by_evidence = tests["structure"].get("name") == "evidence"
+    searched = (summary["search"] or {}).get("evidence")
+    row["evidence"] = tests["structure"]["statistic"] if by_evidence else searched
+    verdicts = [community["geometry"] for community in summary["communities"]]
+    row |= {"communities": len(verdicts), "geometric_communities": verdicts.count("geometric")}
     row |= {"rewirings": tests["structure"].get("rewirings", 0)}
     row |= {f"{name}_p_value": tests[name].get("p_value") for name in ("remainder", "geometry")}
     size, tau = summary["community_size_interval"], analysis.tail and analysis.tail.interval
@@ -67,7 +71,12 @@ def _row(analysis: Analysis) -> dict[str, object]:
 
 
 def _members(analysis: Analysis) -> dict[str, np.ndarray]:
-    listed = analysis.members & (analysis.verdict != "widespread")
-    columns = analysis.columns()
+    listed, columns = analysis.labels > 0, analysis.columns()
+    columns["probability"] = np.zeros(listed.size)  # the analysis's is 1 if it is `widespread`
+    for label, community in enumerate(analysis.communities, 1):
+        own = analysis.labels == label
+        columns["probability"][own] = np.asarray(community.probability)[own]
     names = {"name": spreadsheet_names(analysis.network.names[listed])}
-    return names | {key: columns[key][listed] for key in ("degree", "W", "probability")}
+    return names | {
+        key: columns[key][listed] for key in ("degree", "W", "probability", "community")
+    }

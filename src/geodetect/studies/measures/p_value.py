@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 
 from geodetect.core.streams import derive_key
-from geodetect.inference.detection import detect
+from geodetect.inference.detection import Detection, detect
 from geodetect.inference.geometry import detect_geometry
 from geodetect.inference.identification import ConvergenceWarning, identify
 from geodetect.models.control import ControlModel
@@ -37,7 +37,7 @@ def prepare(parameters: Parameters, seed: int) -> Replicate:
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             found = identify(graph, weights)
         if test == "geometry":
-            result = detect_geometry(graph, members=found.members, **nulls)
+            result: Detection = detect_geometry(graph, members=found.members, **nulls)
         else:
             result = detect(graph, weights, method=test, mu=mu, **nulls)
         row = {"edges": graph.m, "statistic": result.statistic, "p_value": result.p_value}
