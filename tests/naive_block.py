@@ -14,7 +14,7 @@ from geodetect.block_model.kernels import (
     WeightedKernel,
 )
 from geodetect.block_model.model import KernelBlockModel
-from geodetect.block_model.weights import DiscreteWeights, UniformWeights
+from geodetect.models.weight_laws import DiscreteWeights, UniformWeights
 
 
 def _comb(r, w1, w2):

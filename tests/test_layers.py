@@ -40,7 +40,7 @@ def test_measures_import_no_summaries():
 
 def test_block_model_rows_do_not_depend_on_the_planted_model():
     reached = all_imports("geodetect.studies.measures.block_labels")
-    assert not [name for name in reached if name.startswith("geodetect.models")]
+    assert "geodetect.models.planted" not in reached
 
 
 def test_fingerprints_reach_callees_in_other_files():

@@ -23,7 +23,7 @@ from geodetect.block_model.kernels import (
     WeightedKernel,
 )
 from geodetect.block_model.model import KernelBlockModel
-from geodetect.block_model.weights import UniformWeights
+from geodetect.models.weight_laws import UniformWeights
 
 Profile = Callable[[np.ndarray], np.ndarray]
 P, Q = 0.9, 0.1

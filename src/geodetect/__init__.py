@@ -11,7 +11,9 @@ _NAMES_BY_MODULE = {
     "core.threads": "get_threads set_threads",
     "core.triangles": "TriangleStatistics weighted_triangles",
     "models.control": "ControlModel",
-    "models.planted": "PlantedModel PlantedSample",
+    "models.planted": "PlantedModel",
+    "models.sample": "Sample PlantedSample",
+    "methods.common.calls": "Scores",
     "methods.common.estimate": "Community Estimate",
     "inference.detection": "detect",
     "inference.geometry": "detect_geometry",
@@ -19,7 +21,8 @@ _NAMES_BY_MODULE = {
     "block_model.kernels": "StepKernel TriangularKernel ExponentialKernel TabulatedKernel "
     "ProfileKernel CustomKernel WeightedKernel",
     "block_model.model": "KernelBlockModel BlockSample count_errors",
-    "block_model.weights": "DiscreteWeights UniformWeights ParetoWeights ContinuousWeights",
+    "models.weight_laws": "ParetoWeights LogNormalWeights ConstantWeights UniformWeights "
+    "DiscreteWeights ContinuousWeights",
     "files.read": "read_network",
     "files.weights": "read_weights",
     "network.analysis": "analyze",

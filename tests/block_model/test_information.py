@@ -15,7 +15,7 @@ from geodetect.block_model.kernels import (
     TriangularKernel,
     WeightedKernel,
 )
-from geodetect.block_model.weights import (
+from geodetect.models.weight_laws import (
     ContinuousWeights,
     DiscreteWeights,
     ParetoWeights,

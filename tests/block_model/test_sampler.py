@@ -17,7 +17,7 @@ from geodetect.block_model.kernels import (
     TabulatedKernel,
     WeightedKernel,
 )
-from geodetect.block_model.weights import (
+from geodetect.models.weight_laws import (
     ContinuousWeights,
     DiscreteWeights,
     ParetoWeights,

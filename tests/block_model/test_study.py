@@ -7,7 +7,7 @@ import yaml
 
 from geodetect import InputError
 from geodetect.block_model.kernels import TabulatedKernel, WeightedKernel
-from geodetect.block_model.weights import DiscreteWeights, ParetoWeights
+from geodetect.models.weight_laws import DiscreteWeights, ParetoWeights
 from geodetect.plots.block_model import rate, sample
 from geodetect.plots.style import render
 from geodetect.studies import block_model as study

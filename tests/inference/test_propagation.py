@@ -5,14 +5,14 @@ import math
 
 import numpy as np
 import pytest
-from geodetect.studies.measures.genie import genie_probabilities
+from geodetect.inference.weight_law import null_mu
 
 import geodetect as gd
-from geodetect.inference.weight_law import null_mu
 from geodetect.methods.belief import messages as propagation
 from geodetect.methods.belief.bethe import bethe_sum
 from geodetect.methods.belief.classes import classify, null_moments
 from geodetect.methods.belief.evidence import Search
+from geodetect.methods.belief.genie import genie_probabilities
 from geodetect.models.control import ControlModel
 from geodetect.studies.measures.shuffling import shuffled
 
@@ -102,7 +102,13 @@ def test_the_genie_agrees_with_the_likelihood_over_all_pairs():
     terms = np.log(np.where(joined, inside / outside, (1 - inside) / (1 - outside)))
     np.fill_diagonal(terms, 0)
     odds = np.exp(np.minimum(terms.sum(1), 50)) * model.k / (model.n - model.k)
-    assert np.abs(genie_probabilities(model, sample) - odds / (1 + odds)).mean() < 0.003
+    assert (
+        np.abs(
+            genie_probabilities(model, sample.graph, sample.weights, sample.community)
+            - odds / (1 + odds)
+        ).mean()
+        < 0.003
+    )
 
 
 def test_em_recovers_the_parameters_of_the_control_model():

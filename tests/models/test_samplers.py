@@ -47,10 +47,10 @@ def fixed_points(k, d, tau=2.5):
     return np.sort(rng.pareto(tau - 1, k) + 1)[::-1].copy(), rng.random((k, d))
 
 
-def girg_edges(weights, positions, volume, gamma, density=1.0, key=1):
+def girg_edges(weights, positions, volume, gamma, density=1.0, key=1, norm="sup"):
     names = np.arange(weights.size)
     bands = sample_girg(
-        weights, positions, names, volume=volume, gamma=gamma, density=density, key=key
+        weights, positions, names, volume=volume, gamma=gamma, density=density, key=key, norm=norm
     )
     return np.concatenate([np.empty((0, 2), int), *(arcs for b in bands for arcs in b.pieces)])
 
@@ -73,15 +73,24 @@ def girg_edges(weights, positions, volume, gamma, density=1.0, key=1):
     ],
 )
 def test_the_geometric_sampler_has_its_pair_probabilities(d, gamma, density, degree):
+    check_geometric_sampler(d, gamma, density, degree, "sup")
+
+
+@pytest.mark.parametrize("case", [(2, 1.3, 1, 10), (2, 5, 0.2, 3), (3, 2, 1, 10), (5, 5, 1, 30)])
+def test_the_euclidean_sampler_has_its_pair_probabilities(case):
+    check_geometric_sampler(*case, "euclidean")
+
+
+def check_geometric_sampler(d, gamma, density, degree, norm):
     """Large enough that grids, windows and outer shells are all in use."""
-    k, graphs = 2000, max(3000 // degree, int(3 / density))
+    k, graphs = 2000, max(3000 // degree, int(3 / density)) * (1 if norm == "sup" else d - 1)
     weights, positions = fixed_points(k, d)
     volume = 9 * k * density * (1 + 1 / (gamma - 1)) * 2**d / degree
     lower = np.tril_indices(k, -1)
-    p = density * naive.girg_probabilities(weights, positions, volume, gamma)[lower]
+    p = density * naive.girg_probabilities(weights, positions, volume, gamma, norm)[lower]
     hits, sizes = np.zeros((k, k), np.int32), []
     for key in range(graphs):
-        arcs = girg_edges(weights, positions, volume, gamma, density, key)
+        arcs = girg_edges(weights, positions, volume, gamma, density, key, norm)
         hits[arcs[:, 0], arcs[:, 1]] += 1
         sizes.append(len(arcs))
     hits = hits[lower]
@@ -99,13 +108,17 @@ def test_the_geometric_sampler_has_its_pair_probabilities(d, gamma, density, deg
 
 
 @given(st.integers(1, 1500), st.integers(1, 10), st.floats(0.01, 3000), st.floats(2.05, 4))
-def test_the_threshold_rule_equals_brute_force(k, d, degree, tau):
+@pytest.mark.parametrize("norm", ["sup", "euclidean"])
+def test_the_threshold_rule_equals_brute_force(norm, k, d, degree, tau):
     weights, positions = fixed_points(k, d, tau)
     volume = 9 * k * 2**d / degree
     expected = np.argwhere(
-        np.tril(naive.girg_probabilities(weights, positions, volume, math.inf), -1)
+        np.tril(naive.girg_probabilities(weights, positions, volume, math.inf, norm), -1)
     )
-    assert sorted(girg_edges(weights, positions, volume, math.inf).tolist()) == expected.tolist()
+    assert (
+        sorted(girg_edges(weights, positions, volume, math.inf, norm=norm).tolist())
+        == expected.tolist()
+    )
 
 
 @pytest.mark.parametrize("d", [1, 2, 3])

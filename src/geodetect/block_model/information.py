@@ -7,9 +7,10 @@ import numpy as np
 
 from geodetect.block_model.kernels import Kernel, Probabilities
 from geodetect.block_model.quadrature import integrate
-from geodetect.block_model.weights import LEAST_SHARE, UNIT_WEIGHTS, DiscreteWeights, Weights
 from geodetect.core.arrays import Floats, Integers
 from geodetect.core.checks import InputError
+from geodetect.core.torus import ball_volume
+from geodetect.models.weight_laws import LEAST_SHARE, UNIT_WEIGHTS, DiscreteWeights, Weights
 
 _BATCH_PANELS = 1 << 15
 _UNDECIDED = 1e-9  # products this near to 1 count as on the threshold
@@ -55,11 +56,6 @@ class Threshold:
 def gaps_matter(d: int) -> bool:
     """Whether λs > 1 is a condition. Except on a circle, a path can go around a gap."""
     return d == 1
-
-
-def ball_volume(d: int) -> float:
-    """The volume of the Euclidean unit ball."""
-    return (1.0, 2.0)[d] if d < 2 else ball_volume(d - 2) * 2 * math.pi / d
 
 
 def information(kernel: Kernel, d: int, weights: Weights) -> float:

@@ -7,12 +7,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from geodetect.block_model.arguments import check_each, check_length, check_probability
-from geodetect.block_model.user_function import UserFunction
+from geodetect.core.arguments import check_each, check_length, check_probability
 from geodetect.core.arrays import Floats
 from geodetect.core.checks import InputError, check_real, set_fields
 from geodetect.core.elementary import exp
 from geodetect.core.jit import kernel
+from geodetect.core.user_function import UserFunction
 
 Probabilities = tuple[Floats, Floats]
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from geodetect.block_model.arguments import check_numbers
+from geodetect.core.arguments import check_numbers
 from geodetect.core.checks import InputError
 
 Labels = NDArray[np.int8]

@@ -19,7 +19,6 @@ from geodetect.block_model.observation import (
 from geodetect.block_model.pairs import build_grid, pair_batches, strips_per_axis, torus_scale
 from geodetect.block_model.sampler import poisson_count, sample_edges
 from geodetect.block_model.spectral import spectral_labels
-from geodetect.block_model.weights import UNIT_WEIGHTS, Weights
 from geodetect.core.arrays import Floats
 from geodetect.core.checks import (
     InputError,
@@ -32,7 +31,8 @@ from geodetect.core.checks import (
 from geodetect.core.graph import MAX_VERTICES, Graph, check_graph
 from geodetect.core.rows import MAX_EDGES
 from geodetect.core.streams import derive_key, resolve_seed
-from geodetect.core.torus import uniform_positions
+from geodetect.core.torus import ball_volume, uniform_positions
+from geodetect.models.weight_laws import UNIT_WEIGHTS, Weights
 
 METHODS = ("grow", "two_phase", "spectral")
 MAX_DIMENSION = 30
@@ -209,7 +209,7 @@ class KernelBlockModel:
 
     def _pairs_among(self, count: float) -> float:
         reach = self.kernel.radius / self.scale
-        return count * count / 2 * min(theory.ball_volume(self.d) * reach**self.d, 1.0)
+        return count * count / 2 * min(ball_volume(self.d) * reach**self.d, 1.0)
 
     def _check_size(self, count: float) -> None:
         reach = self.kernel.radius / self.scale

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from geodetect.block_model.arguments import check_numbers
 from geodetect.block_model.evidence import NAT, Evidence, best_responses, fields
 from geodetect.block_model.growth import grow_and_refine
 from geodetect.block_model.kernels import Kernel
@@ -17,6 +16,7 @@ from geodetect.block_model.two_phase import (
     label_by_common_neighbours,
     propagate_and_refine,
 )
+from geodetect.core.arguments import check_numbers
 from geodetect.core.arrays import Floats, Indices
 from geodetect.core.checks import InputError
 from geodetect.core.graph import Graph

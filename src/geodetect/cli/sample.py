@@ -12,7 +12,8 @@ from geodetect.core.text import describe, to_text
 from geodetect.files.network import check_size
 from geodetect.files.write import graph_suffix, write_graph, write_table
 from geodetect.models.control import ControlModel
-from geodetect.models.planted import PlantedModel, PlantedSample
+from geodetect.models.planted import PlantedModel
+from geodetect.models.sample import PlantedSample
 
 
 def run(arguments: Namespace) -> None:
@@ -21,7 +22,7 @@ def run(arguments: Namespace) -> None:
     truth = Path(arguments.truth or out.with_name(f"{stem}.truth.csv"))
     if truth.resolve() == out.resolve():
         raise InputError(f"the graph and its truth need two files, but both are {out}")
-    given = {field.name: getattr(arguments, field.name) for field in fields(PlantedModel)}
+    given = {field.name: getattr(arguments, field.name, None) for field in fields(PlantedModel)}
     kind = ControlModel if arguments.no_geometry else PlantedModel
     model = kind(**{name: value for name, value in given.items() if value is not None})
     check_size(model.n, int(model.rough_edge_count()))

@@ -20,7 +20,7 @@ _EXP_SERIES = tuple(1 / math.factorial(order) for order in range(13, 0, -1))
 
 
 @inline
-def _horner(coefficients: tuple[float, ...], x: float) -> float:
+def horner(coefficients: tuple[float, ...], x: float) -> float:
     value = coefficients[0]
     for order in range(1, len(coefficients)):
         value = value * x + coefficients[order]
@@ -35,7 +35,7 @@ def log(x: float) -> float:
     mantissa = np.int64(bits - (exponent << 52)).view(np.float64)
     s = (mantissa - 1.0) / (mantissa + 1.0)
     twos = np.float64(np.int32(exponent))
-    tail = s * (s * s) * _horner(_ATANH_SERIES, s * s) + twos * _LN2_TAIL
+    tail = s * (s * s) * horner(_ATANH_SERIES, s * s) + twos * _LN2_TAIL
     return twos * _LN2_HEAD + (2.0 * s + tail)
 
 
@@ -53,7 +53,7 @@ def exp(x: float) -> float:
     twos = np.floor(x * (1.0 / _LN2_HEAD) + 0.5)
     rest = (x - twos * _LN2_HEAD) - twos * _LN2_TAIL
     scale = np.int64((np.int64(np.int32(twos)) + 1023) << 52).view(np.float64)
-    return (1.0 + rest * _horner(_EXP_SERIES, rest)) * scale
+    return (1.0 + rest * horner(_EXP_SERIES, rest)) * scale
 
 
 @inline

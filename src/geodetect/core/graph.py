@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Self
+from importlib import import_module
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -65,6 +66,26 @@ class Graph:
             one, other = self.vertices[one], self.vertices[other]
         return np.stack([np.minimum(one, other), np.maximum(one, other)], axis=1, dtype=np.int64)
 
+    def to_scipy(self) -> Any:
+        """The symmetric adjacency matrix, as a `scipy.sparse.csr_array` of float ones."""
+        one, other = self.edges().T.astype(np.int32)
+        ends = np.concatenate([one, other]), np.concatenate([other, one])
+        return _library("scipy.sparse").csr_array((np.ones(2 * self.m), ends), (self.n, self.n))
+
+    def to_networkx(self) -> Any:
+        """A `networkx.Graph` on the vertices 0 to n - 1, isolated ones included."""
+        graph = _library("networkx").empty_graph(self.n)
+        graph.add_edges_from(self._sorted_edges().tolist())
+        return graph
+
+    def to_igraph(self) -> Any:
+        """An `igraph.Graph` with the same vertex numbers."""
+        return _library("igraph").Graph(n=self.n, edges=self._sorted_edges())
+
+    def _sorted_edges(self) -> Integers:
+        """A sampler's order would tell a method which edges are a community's."""
+        return np.stack(np.divmod(np.sort(self.edges() @ [self.n, 1]), self.n), axis=1)
+
     def degrees(self) -> Integers:
         """The degree of each vertex."""
         return self.by_vertex(self.ranked_degrees()).astype(np.int64)
@@ -95,6 +116,11 @@ class Graph:
 
     def __repr__(self) -> str:
         return f"Graph(n={self.n}, m={self.m})"
+
+
+def _library(name: str) -> Any:
+    """Imported by name, so that upgrading it does not rerun all code that handles a graph."""
+    return import_module(name)
 
 
 def check_graph(graph: object) -> Graph:

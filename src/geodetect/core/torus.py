@@ -5,6 +5,8 @@ into `length` cells along the last axis. With points sorted by cell, the part of
 lies near a point is one run of them, or two where it wraps around.
 """
 
+import math
+
 import numpy as np
 
 from geodetect.core.arrays import Floats, Indices, Integers
@@ -20,6 +22,11 @@ def uniform_positions(count: int, d: int, key: int) -> Floats:
     coordinates = np.empty(count * d)
     over_spans(lambda start, stop: fill_uniform(coordinates[start:stop], key, start), count * d)
     return coordinates.reshape(count, d)
+
+
+def ball_volume(d: int) -> float:
+    """The volume of the Euclidean unit ball."""
+    return (1.0, 2.0)[d] if d < 2 else ball_volume(d - 2) * 2 * math.pi / d
 
 
 @inline

@@ -13,9 +13,9 @@ from geodetect.core.graph import Graph
 from geodetect.core.rewiring import rewirings
 from geodetect.core.streams import derive_key, resolve_seed
 from geodetect.core.triangles import weighted_triangles
-from geodetect.inference.weight_law import check_law, null_mu
 from geodetect.methods.belief.classes import weight_classes
 from geodetect.methods.belief.evidence import evidence_given, known_weights
+from geodetect.methods.common.weight_law import check_law, null_mu
 from geodetect.models.chung_lu import sample_chung_lu
 
 MAX_REPLICATES = 10**7

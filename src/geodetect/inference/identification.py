@@ -1,108 +1,81 @@
-"""Who is in the community, and how large is it?"""
+"""Who is in the communities, and how large are they?"""
 
-import math
 import warnings
+from typing import Any
 
-import numpy as np
-from numpy.typing import ArrayLike
-
-from geodetect.core.arrays import Floats
-from geodetect.core.checks import InputError, check_choice, check_integer, check_real
+from geodetect.core.checks import InputError, check_integer, check_keys, check_real
 from geodetect.core.graph import Graph
-from geodetect.core.triangles import checked_weights, weighted_triangles
-from geodetect.inference.paper import flag_vertices, size_estimates, unit_threshold
-from geodetect.inference.weight_law import check_law, fit_tau
-from geodetect.methods.belief.evidence import FEWEST_VERTICES, LEARNING_COST, Search, known_weights
-from geodetect.methods.belief.membership import propagate
+from geodetect.core.streams import resolve_seed
+from geodetect.core.triangles import checked_weights
+from geodetect.methods.common import calls
 from geodetect.methods.common.estimate import Estimate
-
-METHODS = ("propagation", "paper")
-RANK = 20  # the m of the paper's size estimate
-_PAPER_ODDS = 10.0
+from geodetect.methods.common.lookup import Method, find
+from geodetect.methods.common.weight_law import check_law
 
 
 class ConvergenceWarning(UserWarning):
-    """Propagation stopped before it settled."""
+    """A method stopped before it settled."""
 
 
 def identify(
     graph: Graph,
-    weights: ArrayLike | None = None,
+    weights: Any = None,
     *,
-    method: str = "propagation",
+    method: Method = "propagation",
     min_evidence: float = 1.0,
     max_sweeps: int = 500,
     constant: float | None = None,
-    m: int = RANK,
+    m: int = 20,
     mu: float | None = None,
     tau: float | None = None,
     w0: float | None = None,
+    seed: int | None = None,
+    **options: Any,
 ) -> Estimate:
-    """Find the community's members and size. Weights default to degrees.
+    """Find the communities' members and sizes.
 
-    "propagation" learns all that it needs from the graph. It reports no community if the evidence
-    is below `min_evidence`, and warns if a stage has not settled after `max_sweeps`.
+    Parameters
+    ----------
+    graph, weights : the network, and its weights if they are known. They default to the degrees.
+    method : "propagation", which learns all that it needs from the graph; "paper", the rule (3.5)
+        with the unbiased form of (3.11); or your own function of the graph and the weights.
+    min_evidence : below it, no community is reported.
+    max_sweeps : for each stage of propagation, which warns if it has not settled by then.
+    constant : 𝒞 of the paper's rule, fitted by default; or the cut on your function's `Scores`.
+    m, mu, tau, w0 : for the paper's size, the rank and the law of the weights, fitted by default.
+    seed, options : for your own function, if it takes them.
 
-    "paper" is the rule (3.5) and the unbiased form of (3.11), at the `m`-th heaviest flagged
-    vertex or else the last. It fits `constant`, `tau` and `w0` unless they are given.
+    Examples
+    --------
+    >>> import geodetect as gd
+    >>> sample = gd.PlantedModel(n=10**4, k=300).sample(seed=1)
+    >>> len(identify(sample.graph, sample.weights).communities)
+    1
     """
-    check_choice("method", method, METHODS)
-    min_evidence = check_real("min_evidence", min_evidence, -math.inf, closed="low")
-    max_sweeps = check_integer("max_sweeps", max_sweeps, 1)
-    m = check_integer("m", m, 1)
+    function = find(method, ["estimate"])
+    check_keys(options, function.own)
     _, tau, w0 = check_law(mu, tau, w0)
-    if constant is not None:
-        constant = check_real("constant", constant, 0)
-        if method != "paper":
-            raise InputError('constant belongs to the rule (3.5): pass method="paper" with it')
-    known = known_weights(graph, weights)
-    if graph.m == 0 or graph.n < FEWEST_VERTICES:
-        return Estimate.nothing(graph.n, -LEARNING_COST)
-    search = Search.prepare(graph, known)
-    if method == "paper":
-        evidence = search.triangle_evidence(search.total)
-        if constant is None and (evidence < min_evidence or search.excess == 0):
-            return Estimate.nothing(graph.n, evidence)
-        values = checked_weights(graph, weights if known is not None or constant else None)
-        constant = constant or _fitted_constant(search)
-        return _by_the_paper(graph, values, (constant, m), (tau, w0), evidence)
-    found = propagate(graph, search, min_evidence, max_sweeps)
+    usual = {"min_evidence": min_evidence, "max_sweeps": max_sweeps, "tau": tau, "w0": w0}
+    usual |= {"constant": constant, "m": check_integer("m", m, 1)}
+    if not function.traits:  # our defaults must not replace those of a user's function
+        usual = {name: value for name, value in usual.items() if value != _DEFAULTS[name]}
+    function = function.with_values(usual | options)
+    values = checked_weights(graph, weights)
+    found = calls.estimate(function, graph, None if weights is None else values, resolve_seed(seed))
+    if isinstance(found, calls.Scores):
+        if constant is None:
+            raise InputError(f"{function.name} returns scores, so give their cut as constant")
+        return Estimate(found.values > check_real("constant", constant, -float("inf")))
+    if constant is not None and "constant" not in function.own:
+        raise InputError('constant belongs to the rule (3.5): pass method="paper" with it')
     if not found.converged:
         warnings.warn(
-            f"propagation had not settled after {max_sweeps} sweeps, so the members and the size "
-            "are unreliable; raising max_sweeps may help",
+            f"{function.name} had not settled, so the members and the size are unreliable; "
+            f"raising max_sweeps from {max_sweeps} may help",
             ConvergenceWarning,
             stacklevel=2,
         )
     return found
 
 
-def _fitted_constant(search: Search) -> float:
-    """The 𝒞 at which a vertex's triangles are ten times as likely excess as chance."""
-    n, unit = search.graph.weights.size, search.graph.unit
-    share = _PAPER_ODDS * search.null_variance / search.excess
-    return float(share * unit * unit * unit * n / unit_threshold(n))
-
-
-def _by_the_paper(
-    graph: Graph,
-    weights: Floats,
-    rule: tuple[float, int],
-    law: tuple[float | None, float | None],
-    evidence: float,
-) -> Estimate:
-    from scipy.special import gammaincinv
-
-    members = flag_vertices(weighted_triangles(graph, weights).local, weights, rule[0])
-    m = min(rule[1], int(np.count_nonzero(members)))
-    if m == 0:
-        return Estimate.nothing(graph.n, evidence)
-    w0 = law[1] or float(weights[weights > 0].min())
-    tau = law[0] or fit_tau(weights, w0)
-    # Equal weights have no tail to go by, and then the flagged vertices are all that is known.
-    falling = np.sort(weights[members])[::-1].copy()
-    one_in = size_estimates(falling, tau, w0, m)[0][-1] / m if tau < math.inf else falling.size / m
-    # With perfect flags, k is `one_in` times a Gamma(m) variable.
-    factors = (max(m - 1, 1), *np.round(gammaincinv(m, [0.025, 0.975]), 6))
-    size, low, high = (float(min(factor * one_in, graph.n)) for factor in factors)
-    return Estimate(members, members.astype(np.float64), size, (low, high), evidence=evidence)
+_DEFAULTS = identify.__kwdefaults__ or {}

@@ -15,6 +15,8 @@ from geodetect.methods.belief.evidence import (
 from geodetect.methods.belief.membership import propagate
 from geodetect.methods.common.estimate import Estimate
 
+LABEL, COST, FIGURES = "propagation", 14, ("reliability",)
+
 
 def statistic(graph: Graph, weights: Floats | None) -> float:
     """The evidence for a dense or geometric community. None stands for the degrees."""

@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from geodetect.core.arrays import Floats, Indices, Integers, Mask
+from geodetect.core.arrays import Floats, Indices, Integers
 from geodetect.core.jit import kernel
 from geodetect.core.prefetch import prefetch
 from geodetect.core.rows import ARCS_PER_BAND, Band, write_arc
@@ -30,20 +30,23 @@ _BATCH = 128
 
 
 def sample_chung_lu(
-    weights: Floats, scale: float, community: Mask, factors: tuple[float, float, float], key: int
+    weights: Floats, scale: float, labels: np.ndarray, factors: tuple[float, float, float], key: int
 ) -> list[Band]:
-    """Join each pair with probability factors[members in it] * min(scale w_i w_j, 1).
+    """Join each pair with probability factor * min(scale w_i w_j, 1).
 
-    `weights` must fall. Each band is one piece.
+    The `factors` are for a pair with no member, a pair that a community's border divides, and a
+    pair inside one community. `weights` must fall. Each band is one piece.
     """
+    labels = labels.view(np.int8) if labels.dtype == np.bool_ else labels
     starts, bound = weight_layers(weights, _LAYER_RATIO, scale)
     law = (scale, np.array(factors), max(factors))
-    write = partial(_sample, weights, community, starts, law, key)
+    write = partial(_sample, weights, labels, starts, law, key)
     if bound <= ARCS_PER_BAND:
         return [Band(0, collect_arcs(write, [(0, weights.size)], [bound * max(factors)], 1))]
     rows, bounds = _cut_into_bands(weights, starts, scale)
-    share = np.count_nonzero(community) / community.size
-    mean_factor = np.dot(factors, [(1 - share) ** 2, 2 * share * (1 - share), share**2])
+    share = np.count_nonzero(labels) / labels.size
+    none, inside = (1 - share) ** 2, share**2 / max(int(labels.max()), 1)
+    mean_factor = np.dot(factors, [none, 1 - none - inside, inside])
     pieces = collect_arcs(write, rows, (bounds * mean_factor).tolist(), threads_for(bound))
     return [Band(top, [arcs]) for (top, _), arcs in zip(rows, pieces, strict=True)]
 
@@ -60,7 +63,7 @@ def _cut_into_bands(weights: Floats, starts: Integers, scale: float) -> tuple[li
 @kernel
 def _sample(
     weights: Floats,
-    community: Mask,
+    labels: np.ndarray,
     starts: Integers,
     law: tuple[float, Floats, float],
     key: int,
@@ -105,11 +108,12 @@ def _sample(
                         column = left + trial - row * width
                         tails[proposed], heads[proposed] = top + row, column
                         prefetch(weights, column)
-                        prefetch(community, column)
+                        prefetch(labels, column)
                         proposed += np.uint64(1)
                 for index in range(proposed):
                     i, j = tails[index], heads[index]
-                    factor = factors[np.uint64(community[i]) + np.uint64(community[j])]
+                    one, two = labels[i], labels[j]
+                    factor = factors[np.uint64((one | two) != 0) << np.uint64(one == two)]
                     write_arc(arcs, count, i, j)
                     probability = factor * min(scale * weights[i] * weights[j], 1.0)
                     count += (coins[index] < probability) & (j < i)

@@ -1,17 +1,18 @@
 """The control model: the planted community's density without its geometry."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from geodetect.core.arrays import Floats, Indices, Integers
-from geodetect.core.elementary import power
-from geodetect.core.jit import inline, kernel
+from geodetect.core.elementary import log, power
+from geodetect.core.jit import kernel, subroutine
+from geodetect.core.normal import normal_quantile
 from geodetect.core.rows import Band
 from geodetect.core.streams import substream, uniform
+from geodetect.core.torus import ball_volume
 from geodetect.models.chung_lu import sample_chung_lu
-from geodetect.models.girg import mean_ball_factor
+from geodetect.models.girg import averaged_probability, mean_ball_factor
 from geodetect.models.planted import PlantedModel
 
 
@@ -27,11 +28,13 @@ class ControlModel(PlantedModel):
         self, weights: Floats, positions: Floats, members: Integers, key: int
     ) -> list[Band]:
         # The average lies below min(C1 w w' / volume, 1), so thinning that graph is exact.
-        scale = mean_ball_factor(self.d, self.gamma) / self.community_volume
-        factors, nobody = (self.thinning[2],) * 3, np.zeros(self.k, np.bool_)
+        scale = mean_ball_factor(self.d, self.gamma, self.norm) / self.community_volume
+        factors, nobody = (self.thinning[2],) * 3, np.zeros(weights.size, np.int8)
         names, thinning = members.astype(np.uint32), _child(key, 1)
+        ball = ball_volume(self.d) if self.norm == "euclidean" else 0.0
+        law = (scale, self.gamma, self.d, ball)
         return [
-            Band(members[top], [names[arcs[: _thin(arcs, weights, scale, self.gamma, thinning)]]])
+            Band(members[top], [names[arcs[: _thin(arcs, weights, law, thinning)]]])
             for top, (arcs,) in sample_chung_lu(weights, scale, nobody, factors, _child(key, 0))
         ]
 
@@ -41,22 +44,41 @@ def _child(key: int, index: int) -> int:
     return int(substream(key, index))
 
 
-@inline
-def averaged_probability(linear: float, gamma: float) -> float:
-    """The mean of min(w w' / (volume distance^d), 1)^γ, given `linear` = C1 w w' / volume."""
-    if gamma == math.inf:
-        return min(linear, 1.0)
-    ball = linear * (1 - 1 / gamma)  # the share of the torus in which the pair is sure
-    return 1.0 if ball >= 1 else linear - power(ball, gamma) / (gamma - 1)
-
-
 @kernel
-def _thin(arcs: Indices, weights: Floats, scale: float, gamma: float, key: int) -> int:
-    kept = 0
+def _thin(arcs: Indices, weights: Floats, law: tuple[float, float, int, float], key: int) -> int:
+    """`law` is the scale, γ, d, and the unit ball's volume if it is Euclidean, or else 0."""
+    (scale, gamma, d, ball), kept = law, 0
     for arc in range(len(arcs)):
         tail, head = arcs[arc, 0], arcs[arc, 1]
-        linear = scale * weights[tail] * weights[head]
+        linear, pair = scale * weights[tail] * weights[head], np.int64(tail) * weights.size + head
         arcs[kept, 0], arcs[kept, 1] = tail, head
-        coin = uniform(key, np.int64(tail) * weights.size + head)
-        kept += coin * min(linear, 1.0) < averaged_probability(linear, gamma)
+        if ball:
+            kept += _joins_somewhere(linear, gamma, d, ball, substream(key, pair))
+        else:
+            kept += uniform(key, pair) * min(linear, 1.0) < averaged_probability(linear, gamma)
     return kept
+
+
+@subroutine
+def _joins_somewhere(linear: float, gamma: float, d: int, ball: float, key: int) -> bool:
+    """True with the average probability over min(linear, 1), by giving the pair its own offset.
+
+    The average has no closed form, since the torus cuts a Euclidean ball off.
+    """
+    sure = linear * (1 - 1 / gamma)  # the volume of the ball within which the pair is sure
+    squares, longest, share = 0.0, 0.0, uniform(key, d)
+    if linear >= 1:  # a uniform offset, and the edge's probability there
+        for axis in range(d):
+            squares += (uniform(key, axis) - 0.5) * (uniform(key, axis) - 0.5)
+        volume = ball * power(squares, d / 2)
+        return volume <= sure or log(share) < gamma * log(sure / volume)
+    # An offset in all of space, in proportion to the probability. It must lie within the torus.
+    if share <= 1 - 1 / gamma:
+        volume = linear * share
+    else:
+        volume = sure * power(gamma * (1 - share), -1 / (gamma - 1))
+    radius = power(volume / ball, 1 / d)
+    for axis in range(d * (radius > 0.5)):
+        step = normal_quantile(uniform(key, axis))
+        squares, longest = squares + step * step, max(longest, abs(step))
+    return radius * longest <= 0.5 * np.sqrt(squares)

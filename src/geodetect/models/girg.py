@@ -15,11 +15,11 @@ import numpy as np
 
 from geodetect.core.arrays import Floats, Indices, Integers
 from geodetect.core.elementary import exp, log, power
-from geodetect.core.jit import kernel, subroutine
+from geodetect.core.jit import inline, kernel, subroutine
 from geodetect.core.rows import Band
 from geodetect.core.streams import substream
 from geodetect.core.threads import threads_for
-from geodetect.core.torus import widest_window
+from geodetect.core.torus import ball_volume, widest_window
 from geodetect.models.girg_grid import Grid, Layer, build_grid, scan_cost
 from geodetect.models.girg_shell import BATCH, DRAWS, Shell, Work, jump_shell, scan_shell
 from geodetect.models.layers import collect_arcs, pair_bounds, weight_layers
@@ -29,6 +29,7 @@ _LAYER_RATIO = 2.0
 _JUMP_COST = 3.0
 _WINDOW_JUMP_COST = 12.0
 _SHELL_COST = 100.0
+_Law = tuple[float, float, float, bool]  # γ, the density, the first shell's x, a Euclidean norm
 
 
 def sample_girg(
@@ -40,20 +41,21 @@ def sample_girg(
     gamma: float,
     density: float,
     key: int,
+    norm: str = "sup",
 ) -> list[Band]:
     """Join each pair with probability density * min(w_i w_j / (volume distance^d), 1)^γ.
 
-    `weights` must fall. Distance is the sup norm on the unit torus. The arcs join `names`,
-    which must rise.
+    `weights` must fall. Distance is the `norm` on the unit torus. The arcs join `names`, which
+    must rise.
     """
     d = positions.shape[1]
     if gamma > 1e20:  # the tail is below e^-10000 from the next float on, and dγ could overflow
         gamma = math.inf
-    scale = mean_ball_factor(d, gamma) / volume
+    scale = mean_ball_factor(d, gamma, norm) / volume
     starts, bound = weight_layers(weights, _LAYER_RATIO, scale)
     stretch = _first_shell(d, gamma, density)
     grid, layers = build_grid(weights, positions, names, starts, volume, stretch)
-    law = (gamma, density, stretch)
+    law = (gamma, density, stretch, norm == "euclidean")
 
     write = partial(_sample, *grid, layers, law, key)
     if (threads := threads_for(bound * density + weights.size)) == 1:
@@ -68,9 +70,18 @@ def sample_girg(
     ]
 
 
-def mean_ball_factor(d: int, gamma: float) -> float:
+def mean_ball_factor(d: int, gamma: float, norm: str = "sup") -> float:
     """C1: averaged over positions, a light pair has probability C1 w_i w_j / volume."""
-    return (1 + 1 / (gamma - 1)) * 2**d
+    return (1 + 1 / (gamma - 1)) * (2**d if norm == "sup" else ball_volume(d))
+
+
+@inline
+def averaged_probability(linear: float, gamma: float) -> float:
+    """The mean of min(w w' / (volume distance^d), 1)^γ, given `linear` = C1 w w' / volume."""
+    if gamma == math.inf:
+        return min(linear, 1.0)
+    ball = linear * (1 - 1 / gamma)  # the share of the torus in which the pair is sure
+    return 1.0 if ball >= 1 else linear - power(ball, gamma) / (gamma - 1)
 
 
 @kernel
@@ -89,7 +100,7 @@ def _sample(
     names: Indices,
     starts: Indices,
     layers: np.ndarray,
-    law: tuple[float, float, float],
+    law: _Law,
     key: int,
     layer_pairs: tuple[int, int],
     arcs: Indices,
@@ -115,11 +126,9 @@ def _sample(
 
 
 @subroutine
-def _join_layers(
-    grid: Grid, heavy: Layer, light: Layer, law: tuple[float, float, float], key: int, work: Work
-) -> None:
+def _join_layers(grid: Grid, heavy: Layer, light: Layer, law: _Law, key: int, work: Work) -> None:
     """Cut the pairs of two layers into shells, and sample each in the cheapest way."""
-    gamma, density, outer = law
+    gamma, density, outer, euclidean = law
     d = grid.positions.shape[1]
     decay, longest_range = d * gamma, heavy.reach * light.reach
     inner, ceiling, index = -1.0, density, 0
@@ -135,7 +144,7 @@ def _join_layers(
         if last and gamma < math.inf:
             outer = math.inf
         handicap = log((1.0 if scan else ceiling) / density)
-        shell = Shell(inner, outer, decay, handicap, substream(key, index))
+        shell = Shell(inner, outer, decay, handicap, substream(key, index), euclidean)
         if scan:
             scan_shell(grid, heavy, light, shell, work)
         else:

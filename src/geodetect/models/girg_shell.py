@@ -29,6 +29,7 @@ class Shell(NamedTuple):
     decay: float  # dγ
     handicap: float  # a proposal is kept with probability min(1, x^-dγ) / e^handicap
     key: int
+    euclidean: bool  # windows are cubes, which hold the ball of either norm
 
 
 class Work(NamedTuple):
@@ -156,8 +157,15 @@ def _judge(grid: Grid, shell: Shell, work: Work, filled: int, judged: int) -> No
         pair = pairs[index] | (pair + np.uint64(1)) * np.uint64(pairs[index] == 0)
         one, other = _unpair(pair)
         distance = gap(positions[one, 0], positions[other, 0])
-        for axis in range(1, positions.shape[1]):
-            distance = max(distance, gap(positions[one, axis], positions[other, axis]))
+        if shell.euclidean:
+            distance *= distance
+            for axis in range(1, positions.shape[1]):
+                step = gap(positions[one, axis], positions[other, axis])
+                distance += step * step
+            distance = np.sqrt(distance)
+        else:
+            for axis in range(1, positions.shape[1]):
+                distance = max(distance, gap(positions[one, axis], positions[other, axis]))
         x = distance / (reach[one] * reach[other])
         pairs[np.uint64(kept)], values[np.uint64(kept)] = pair, x
         kept += (x > shell.inner) & (x <= shell.outer)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from geodetect.core.checks import InputError
-from geodetect.models.planted import PlantedSample
+from geodetect.models.sample import PlantedSample
 from geodetect.studies.common import fields, intervals, planted
 from geodetect.studies.common.interface import (
     Cell,

@@ -35,7 +35,7 @@ def genie_probabilities(
     classed = classify(graph, graph.by_rank(weights), from_degrees=False)
     odds, tallies = np.empty(model.n), empty_tallies(classed)
     odds[classed.places] = np.where(graph.by_rank(community), _SURE, 1 / _SURE)
-    inner = mean_ball_factor(model.d, model.gamma) / model.community_volume
+    inner = mean_ball_factor(model.d, model.gamma, model.norm) / model.community_volume
     scales = np.array([1 / (model.mu * model.n), inner]) / (classed.unit * classed.unit)
     rates = _true_rates(classed.typical, scales, model.thinning, model.gamma)
     beliefs, field = start_beliefs(classed, odds), np.zeros(classed.typical.size)

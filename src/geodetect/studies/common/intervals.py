@@ -53,6 +53,18 @@ def total(one: Estimate, other: Estimate) -> Estimate:
     return Estimate(value, value - below, value + above)
 
 
+def critical_value(null_statistics: np.ndarray, level: float) -> float:
+    """The lowest f for which rejecting at statistic >= f, as in (3.3), keeps the level.
+
+    A new null graph is exchangeable with the simulated ones, so this holds for any number of
+    them, and with ties. Too few give infinity.
+    """
+    exceeding = math.floor(round(level * (null_statistics.size + 1), 9))
+    if exceeding < 1:
+        return math.inf
+    return math.nextafter(float(np.sort(null_statistics)[-exceeding]), math.inf)
+
+
 def share_above_quantile(values: np.ndarray, simulated: np.ndarray, cut: float) -> Estimate:
     """The share of `values` from `cut` on, where the cut is a quantile of `simulated`.
 

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 from geodetect.core.checks import InputError
 from geodetect.core.graph import MAX_VERTICES
 from geodetect.inference.calibration import pilot_count, tuning_weight
+from geodetect.models.parts import PARETO_KINDS
 from geodetect.models.planted import (
     CORRECTIONS,
     SCALINGS,
-    WEIGHT_KINDS,
     PlantedModel,
-    PlantedSample,
 )
+from geodetect.models.sample import PlantedSample
 from geodetect.studies.common import fields
 from geodetect.studies.common.interface import Cell, Cost, Field
 from geodetect.studies.measures.planted_graphs import planted_model, planted_samples
@@ -54,11 +54,11 @@ def _tied_size(rule: str, n: int) -> int:
 PARAMETERS = {
     "n": Field(fields.integer(3, MAX_VERTICES)),
     "k": Field(_community_size),
-    "tau": Field(fields.number, PlantedModel.tau),
+    "tau": Field(fields.number, 2.5),
     "d": Field(fields.whole_number, PlantedModel.d),
     "gamma": Field(fields.number, PlantedModel.gamma),
-    "w0": Field(fields.number, PlantedModel.w0),
-    "weights": Field(fields.choice(WEIGHT_KINDS), PlantedModel.weights),
+    "w0": Field(fields.number, 1.0),
+    "weights": Field(fields.choice(PARETO_KINDS), "iid"),
     "correction": Field(fields.choice(CORRECTIONS), PlantedModel.correction),
     "scaling": Field(fields.choice(SCALINGS), PlantedModel.scaling),
 }
@@ -70,7 +70,7 @@ def resolve(values: Cell) -> Cell:
     """Check the model, and blank what has no effect, so that equal models share their graphs."""
     if isinstance(values["k"], str):
         values = {**values, "k": _tied_size(values["k"], values["n"]), "k_rule": values["k"]}
-    cell = values | asdict(planted_model(values))
+    cell = values | {k: v for k, v in asdict(planted_model(values)).items() if k in values}
     if cell["scaling"] == "sparse":
         cell["correction"] = None
     return cell if cell["k"] else cell | null_of(cell)

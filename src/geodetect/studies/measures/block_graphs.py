@@ -17,8 +17,8 @@ from geodetect.block_model.kernels import (
     WeightedKernel,
 )
 from geodetect.block_model.model import BlockSample, KernelBlockModel
-from geodetect.block_model.weights import DiscreteWeights, ParetoWeights, UniformWeights, Weights
 from geodetect.core.text import to_text
+from geodetect.models.weight_laws import DiscreteWeights, ParetoWeights, UniformWeights, Weights
 from geodetect.studies.measures.replicate import Parameters, cell_seed, replicate_seed
 
 KERNELS = {

@@ -7,7 +7,7 @@ from geodetect.core.arrays import Floats, Mask
 from geodetect.core.triangles import weighted_triangles
 from geodetect.inference.calibration import PAPER_CONSTANT, calibrate_constant, tuning_weight
 from geodetect.inference.paper import flag_vertices
-from geodetect.models.planted import PlantedSample
+from geodetect.models.sample import PlantedSample
 from geodetect.studies.measures.planted_graphs import planted_model, planted_samples, planted_seed
 from geodetect.studies.measures.replicate import Parameters
 

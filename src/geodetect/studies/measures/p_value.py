@@ -9,7 +9,7 @@ from geodetect.inference.detection import detect
 from geodetect.inference.geometry import detect_geometry
 from geodetect.inference.identification import ConvergenceWarning, identify
 from geodetect.models.control import ControlModel
-from geodetect.models.planted import PlantedSample
+from geodetect.models.sample import PlantedSample
 from geodetect.studies.measures.planted_graphs import planted_model, planted_seed
 from geodetect.studies.measures.replicate import Parameters, Replicate, Rows, replicate_seed
 from geodetect.studies.measures.shuffling import shuffled

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import fields
 from typing import Any
 
-from geodetect.models.planted import PlantedModel, PlantedSample
+from geodetect.models.planted import PlantedModel
+from geodetect.models.sample import PlantedSample
 from geodetect.studies.measures.replicate import Parameters, cell_seed, replicate_seed
 
-_MODEL_KEYS = [field.name for field in fields(PlantedModel)]
+_MODEL_KEYS = [field.name for field in fields(PlantedModel)][:9]
 
 
 def planted_model(parameters: Parameters) -> PlantedModel:

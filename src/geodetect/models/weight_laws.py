@@ -1,4 +1,4 @@
-"""Distributions of the vertex weights, each given by its quantile function."""
+"""Laws of the vertex weights, for every model. Each is given by its quantile function."""
 
 import math
 from abc import ABC, abstractmethod
@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from geodetect.block_model.arguments import check_each, check_probability
-from geodetect.block_model.user_function import UserFunction
+from geodetect.core.arguments import check_each, check_probability
 from geodetect.core.arrays import Floats
 from geodetect.core.checks import InputError, check_real, set_fields
-from geodetect.core.elementary import power
+from geodetect.core.elementary import exp, power
 from geodetect.core.jit import kernel
+from geodetect.core.normal import CENTRE, central_quantile, normal_quantile
+from geodetect.core.user_function import UserFunction
 
 LEAST_SHARE = 2.0**-53  # that the sampler can draw; 1 - LEAST_SHARE is the greatest
 
@@ -29,6 +30,21 @@ class Weights(ABC):
     @abstractmethod
     def bounds(self) -> tuple[float, float]:
         """The infimum and the supremum of the weights. A thin tail goes far beyond any draw."""
+
+    def mean(self) -> float:
+        """μ, the mean of the law."""
+        return math.fsum(np.multiply(*self.atoms()))
+
+    def atoms(self) -> tuple[Floats, Floats]:
+        """Values and probabilities that stand for the law in an integral."""
+        shares = 1 / (1 + np.exp(-np.linspace(-14, 34, 385)))  # the upper tail holds much weight
+        masses = shares * (1 - shares)
+        return self.at(shares), masses / math.fsum(masses)
+
+    def fill(self, ranks: Floats, size: float, unit: float) -> None:
+        """Replace each rank by `unit` times the weight that a share rank / size exceeds."""
+        shares = np.subtract(1, ranks / size, out=ranks).clip(LEAST_SHARE, 1 - LEAST_SHARE, ranks)
+        np.multiply(self.at(shares), unit, out=ranks)
 
 
 def _check_weight(name: str, value: object) -> float:
@@ -82,6 +98,9 @@ class UniformWeights(Weights):
     def at(self, shares: Floats) -> Floats:
         return self.low + (self.high - self.low) * shares
 
+    def mean(self) -> float:
+        return (self.low + self.high) / 2
+
     def bounds(self) -> tuple[float, float]:
         return self.low, self.high
 
@@ -102,8 +121,60 @@ class ParetoWeights(Weights):
     def at(self, shares: Floats) -> Floats:
         return _pareto_quantiles(shares, self.tau, self.low, self.high)
 
+    def mean(self) -> float:
+        unbounded = self.low * (self.tau - 1) / (self.tau - 2)
+        if self.high == math.inf:
+            return unbounded
+        return unbounded * _truncation(self.low / self.high, self.tau)
+
+    def fill(self, ranks: Floats, size: float, unit: float) -> None:
+        if self.high == math.inf:
+            _fill_pareto(ranks, size, self.tau, unit * self.low)
+        else:
+            super().fill(ranks, size, unit)
+
     def bounds(self) -> tuple[float, float]:
         return self.low, self.high
+
+
+@dataclass(frozen=True, kw_only=True)
+class LogNormalWeights(Weights):
+    """The logarithm of a weight is normal, with the standard deviation `sigma`."""
+
+    sigma: float = 1.0
+    median: float = 1.0
+
+    def __post_init__(self) -> None:
+        median = check_real("median", self.median, 1e-30, 1e30, closed="both")
+        set_fields(self, sigma=check_real("sigma", self.sigma, 0, 4, closed="high"), median=median)
+
+    def at(self, shares: Floats) -> Floats:
+        return _log_normal_quantiles(shares, self.sigma, self.median)
+
+    def bounds(self) -> tuple[float, float]:
+        return 0.0, math.inf
+
+    def mean(self) -> float:
+        return self.median * _exp(self.sigma * self.sigma / 2)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConstantWeights(Weights):
+    """Every weight is `value`."""
+
+    value: float = 1.0
+
+    def __post_init__(self) -> None:
+        set_fields(self, value=check_real("value", self.value, 1e-30, 1e30, closed="both"))
+
+    def at(self, shares: Floats) -> Floats:
+        return np.full(shares.shape, self.value)
+
+    def bounds(self) -> tuple[float, float]:
+        return self.value, self.value
+
+    def atoms(self) -> tuple[Floats, Floats]:
+        return np.array([self.value]), np.ones(1)
 
 
 @dataclass(frozen=True)
@@ -145,6 +216,13 @@ class ContinuousWeights(Weights):
 
 
 UNIT_WEIGHTS = DiscreteWeights(values=[1.0])
+LAWS: dict[str, type[Weights]] = {
+    "pareto": ParetoWeights,
+    "lognormal": LogNormalWeights,
+    "constant": ConstantWeights,
+    "uniform": UniformWeights,
+    "discrete": DiscreteWeights,
+}
 
 
 @kernel
@@ -155,3 +233,34 @@ def _pareto_quantiles(shares: Floats, tau: float, low: float, high: float) -> Fl
         tail = (1.0 - shares[i]) + beyond * shares[i]
         weights[i] = min(low * max(power(tail, -1.0 / (tau - 1.0)), 1.0), high)
     return weights
+
+
+@kernel
+def _fill_pareto(ranks: Floats, size: float, tau: float, low: float) -> None:
+    exponent, shrink = -1.0 / (tau - 1.0), 1.0 / size
+    for i in range(ranks.size):
+        ranks[i] = low * max(power(ranks[i] * shrink, exponent), 1.0)
+
+
+@kernel
+def _truncation(ratio: float, tau: float) -> float:
+    """What an upper bound, at 1 / `ratio` times the lower one, does to a Pareto mean."""
+    return (1 - power(ratio, tau - 2)) / (1 - power(ratio, tau - 1))
+
+
+@kernel
+def _log_normal_quantiles(shares: Floats, sigma: float, median: float) -> Floats:
+    weights = np.empty(shares.size)
+    for i in range(shares.size):  # in passes, so that two of the three vectorise
+        weights[i] = central_quantile(shares[i])
+    for i in range(shares.size):
+        if abs(shares[i] - 0.5) > CENTRE:
+            weights[i] = normal_quantile(shares[i])
+    for i in range(shares.size):
+        weights[i] = median * exp(sigma * weights[i])
+    return weights
+
+
+@kernel
+def _exp(x: float) -> float:
+    return exp(x)
