@@ -8,12 +8,12 @@ and the new graph's construction included, and igraph's copy of the graph left o
 from collections.abc import Iterator
 
 import igraph
+from geodetect.studies.measures.shuffling import shuffled
 
 import geodetect as gd
 from benchmarks.measure import Comparison, seconds
 from geodetect.core.rewiring import SWAPS_PER_EDGE, rewire
 from geodetect.methods.belief.evidence import evidence
-from geodetect.studies.measures.shuffling import shuffled
 
 _GRAPHS = 3
 

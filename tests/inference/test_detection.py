@@ -3,15 +3,15 @@ import math
 
 import numpy as np
 import pytest
+from geodetect.inference.paper import critical_value
+from geodetect.studies.measures.shuffling import shuffled
 from hypothesis import given
 from hypothesis import strategies as st
 
 import geodetect as gd
 from geodetect.inference.geometry import detect_geometry
-from geodetect.inference.paper import critical_value
 from geodetect.methods.belief.evidence import evidence
 from geodetect.models.control import ControlModel
-from geodetect.studies.measures.shuffling import shuffled
 
 
 def samples(count, model=gd.PlantedModel, **parameters):

@@ -2,13 +2,13 @@ import itertools
 
 import numpy as np
 import pytest
+from geodetect.inference.paper import flag_vertices
+from geodetect.studies.measures.shuffling import shuffled
 
 import geodetect as gd
 from geodetect.inference.calibration import best_cut
 from geodetect.inference.identification import ConvergenceWarning
-from geodetect.inference.paper import flag_vertices
 from geodetect.methods.common.estimate import best_f1_set
-from geodetect.studies.measures.shuffling import shuffled
 from scores import f1_score
 
 

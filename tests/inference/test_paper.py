@@ -2,12 +2,12 @@ import math
 
 import numpy as np
 import pytest
+from geodetect.inference.paper import critical_value, flag_vertices, size_estimates
 from hypothesis import given
 from hypothesis import strategies as st
 
 import geodetect as gd
 from geodetect.inference.calibration import best_cut, calibrate_constant, theorem_window
-from geodetect.inference.paper import critical_value, flag_vertices, size_estimates
 from geodetect.inference.scoring import as_columns, confusion, risks
 from geodetect.models.weights import iid_weights, quantile_weights
 

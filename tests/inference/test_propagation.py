@@ -6,6 +6,7 @@ import math
 import numpy as np
 import pytest
 from geodetect.inference.weight_law import null_mu
+from geodetect.studies.measures.shuffling import shuffled
 
 import geodetect as gd
 from geodetect.methods.belief import messages as propagation
@@ -14,7 +15,6 @@ from geodetect.methods.belief.classes import classify, null_moments
 from geodetect.methods.belief.evidence import Search
 from geodetect.methods.belief.genie import genie_probabilities
 from geodetect.models.control import ControlModel
-from geodetect.studies.measures.shuffling import shuffled
 
 
 def test_on_a_tree_the_beliefs_and_the_free_energy_are_exact():

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
+from geodetect.inference.paper import critical_value
 from scipy import stats
 
-from geodetect.inference.paper import critical_value
 from geodetect.studies.common import intervals
 from geodetect.studies.common.axes import numeric_axes, varying
 

@@ -8,7 +8,7 @@ from geodetect.cli.terminal import print_json
 from geodetect.core.atomic import atomic_writer
 from geodetect.core.checks import InputError
 
-_PARTS = ("Snakefile", "environment.yml", "config", "profiles", "workflow")
+_PARTS = ("Snakefile", "environment.yml", "config", "methods", "profiles", "workflow")
 _PACKAGE = Path(__file__).parents[1]
 
 
@@ -30,7 +30,7 @@ def run(arguments: Namespace) -> None:
         print(
             f"The workflow is in {folder}. config/README.md describes its settings. Try it with\n"
             f"  cd {shlex.quote(str(folder))}\n"
-            "  snakemake --cores all --configfile config/quick.yaml"
+            "  snakemake --cores all --configfile config/example.yaml"
         )
 
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from geodetect.core.arrays import Floats
 from geodetect.core.checks import InputError, set_fields
+from geodetect.models.control import ControlModel
 from geodetect.models.planted import PlantedModel
 
 _NODES = 700
@@ -87,8 +88,8 @@ def _others(model: PlantedModel, member: int) -> tuple[int, int]:
 
 def _nodes(model: PlantedModel, low: float = 0, high: float = math.inf) -> tuple[Floats, Floats]:
     """The weight distribution within bounds, as the means and the masses of narrow intervals."""
-    if model.weights != "iid":
-        raise InputError("expectations are worked out for weights: iid only")
+    if model.weights != "iid" or model.host or model.communities > 1 or model.norm != "sup":
+        raise InputError("expectations are worked out for the paper's model with weights: iid only")
     low, rate = max(low, model.w0), model.tau - 1
     saturated = max(model.mu * model.n / model.w0, low)  # past this, every probability is capped
     edges = np.geomspace(1, min(high, saturated * math.exp(10 / rate)) / low, _NODES + 1)
@@ -146,6 +147,12 @@ def _community_triangles(model: PlantedModel, low: float, high: float, power: in
     u = qmc.Sobol(3 + 2 * (d + 1), seed=0).random_base2(_LOG2_SOBOL_POINTS).T + 2.0**-31
     own = low * (1 - u[0] * (1 - (high / low) ** -rate)) ** (-1 / rate)
     partners = model.w0 * u[1:3] ** (-1 / rate)
+    terms = own**power / partners.prod(axis=0)
+    pairs = math.comb(model.k - 1, 2) * model.thinning[2] ** 3
+    if isinstance(model, ControlModel):
+        for ends in ((own, partners[0]), (own, partners[1]), partners):
+            terms *= _ball_with_tail(_ball(model, *ends), gamma)
+        return pairs * float(terms.mean())
     lightest, *heavier = np.sort(np.vstack([own, partners]), axis=0)
     probability, offsets = np.ones(own.size), []
     for weight, draws in zip(heavier, np.split(u[3:], 2), strict=True):
@@ -161,5 +168,4 @@ def _community_triangles(model: PlantedModel, low: float, high: float, power: in
     apart = np.abs(offsets[0] - offsets[1])
     volume = (2 * np.minimum(apart, 1 - apart).max(axis=0)) ** d
     probability *= np.minimum(_ball(model, *heavier) / volume, 1) ** gamma
-    terms = own**power / partners.prod(axis=0) * probability
-    return math.comb(model.k - 1, 2) * model.thinning[2] ** 3 * float(terms.mean())
+    return pairs * float((terms * probability).mean())

@@ -10,12 +10,11 @@ from matplotlib.figure import Figure
 
 from geodetect.block_model.information import gaps_matter
 from geodetect.plots import facets
-from geodetect.plots.style import BLUE, COLOURS, GREEN, ORANGE, series_style
-from geodetect.studies.block_model import plane_of, task_of
-from geodetect.studies.common.block import DENSITY_KEYS, PARAMETERS, model_of
+from geodetect.plots.style import BLUE, COLOURS, GREEN, MARKERS, ORANGE, series_style
+from geodetect.studies.block_model import estimators_of, plane_of, row_of, task_of
+from geodetect.studies.common.block import DENSITY_KEYS
 from geodetect.studies.common.interface import Cell
 from geodetect.studies.common.results import Results
-from geodetect.studies.measures.block_labels import ESTIMATORS
 
 _NAMES = {
     "genie": "genie",
@@ -35,12 +34,19 @@ _GUIDE: dict[str, Any] = {"color": "0.45", "linewidth": 1, "zorder": 0}
 
 
 def _estimators(results: Results) -> list[str]:
-    return [name for name in ESTIMATORS if name in results.experiment.options["estimators"]]
+    return estimators_of(results.experiment.options)
+
+
+def _look(results: Results, name: str) -> dict[str, Any]:
+    """A user's estimators take the colours and markers that ours leave."""
+    index = _estimators(results).index(name)
+    own = {"color": COLOURS[3 + index % 3], "marker": MARKERS[3 + index % 9]}
+    return _STYLES.get(name, own) | {"label": _NAMES.get(name, facets.value_label(name))}
 
 
 def _groups(cells: list[Cell], within: tuple[str, ...]) -> list[list[Cell]]:
     """Cells that differ only in the parameters `within`."""
-    return facets.split(cells, (name for name in PARAMETERS if name not in within))
+    return facets.split(cells, (name for name in cells[0] if name not in within))
 
 
 def _with_symbols(cell: Cell) -> Cell:
@@ -58,9 +64,10 @@ def _panels(
 
 
 def _summary(results: Results, cells: list[Cell], estimator: str, by: str) -> pd.DataFrame:
-    labels = [
-        results.rows(model_of(c) | {"estimator": estimator}, "summary").index[0] for c in cells
-    ]
+    keys = (
+        row_of(c, estimator, results.experiment.options) | {"estimator": estimator} for c in cells
+    )
+    labels = [results.rows(key, "summary").index[0] for key in keys]
     return results.table("summary").loc[labels].sort_values(by)
 
 
@@ -94,7 +101,7 @@ def _curves(results: Results, column: str, what: str, top: float) -> Figure:
     for axes, group in placed:
         for name in _estimators(results):
             rows = _summary(results, group, name, x)
-            _with_interval(axes, rows, x, column, label=_NAMES[name], **_STYLES[name])
+            _with_interval(axes, rows, x, column, **_look(results, name))
         _mark_thresholds(axes, rows, x)
         axes.set(xlabel=_SYMBOLS[x], ylabel=what, ylim=(-0.04 * top, 1.04 * top))
     facets.shared_legend(figure)
@@ -119,7 +126,7 @@ def _cell_by_cell(results: Results, column: str, what: str) -> Figure:
         rows = pd.concat([_summary(results, [cell], name, "n") for cell in shown])
         heights = np.arange(len(shown)) + 0.6 * ((index + 0.5) / len(names) - 0.5)
         spread = facets.error_bars(rows, column)
-        style: dict[str, Any] = _STYLES[name] | {"linestyle": "none", "label": _NAMES[name]}
+        style: dict[str, Any] = _look(results, name) | {"linestyle": "none"}
         axes.errorbar(rows[column], heights, xerr=spread, elinewidth=0.7, **style)
     labels = [facets.caption([cell], common, width=110) for cell in named]
     axes.set_yticks(range(len(shown)), labels, size=7)
@@ -153,7 +160,7 @@ def errors(results: Results) -> Figure:
             colour = series_style(index, len(lines))["color"]
             for name in reversed(names):
                 rows = _summary(results, line, name, "n").query("errors > 0")
-                style = _STYLES[name] | {"color": colour, "linestyle": "none"}
+                style = _look(results, name) | {"color": colour, "linestyle": "none", "label": None}
                 _with_interval(axes, rows, "n", "errors", **style)
             if len(rows):  # of the first estimator, which is the genie if it ran
                 n, last = rows["n"].to_numpy(float), rows.iloc[-1]
@@ -161,8 +168,8 @@ def errors(results: Results) -> Figure:
                 label = f"slope 1 − λI, λI = {last['lambda_i']:.3g}"
                 axes.plot(n, guide, "--", color=colour, linewidth=1, label=label)
         for name in names:
-            key: dict[str, Any] = _STYLES[name] | {"color": "black", "linestyle": "none"}
-            axes.plot([], [], label=_NAMES[name], **key)
+            key: dict[str, Any] = _look(results, name) | {"color": "black", "linestyle": "none"}
+            axes.plot([], [], **key)
         sizes = [cell["n"] for cell in group]
         axes.set(xlabel="n", ylabel="mean wrong labels", xlim=(min(sizes) / 1.5, max(sizes) * 1.5))
         if not axes.dataLim.ymax > 0:
@@ -210,7 +217,8 @@ def sample(results: Results) -> Figure:
     groups = _by_estimator([[cell] for cell in results.experiment.cells], ["true", *names])
     figure, placed = _panels("One graph and its labels", groups, size=(3.3, 3.4))
     for axes, (cell,) in placed:
-        task, name = task_of(cell, names), cell["labels"]
+        name = cell["labels"]
+        task = task_of(cell, names[0] if name == "true" else name, results.experiment.options)
         vertices = results.rows(task, "sample_vertices")
         # On the circle, an arbitrary height keeps the points apart.
         height = vertices["y"] if cell["d"] > 1 else vertices["vertex"] * 0.618034 % 1
@@ -242,13 +250,17 @@ def sample(results: Results) -> Figure:
 def time(results: Results) -> Figure:
     groups, names = _groups(results.experiment.cells, ("n",)), _estimators(results)
     figure, placed = _panels(f"CPU time for one graph: the median of {_graphs(results)}", groups)
-    jobs = {"sampling": [], f"sampling and recovery ({', '.join(names)})": names}
+    options, ours = results.experiment.options, [name for name in names if name in _NAMES]
+    jobs: dict[str, str | None] = {"sampling": None}
+    for name in names:
+        jobs[f"sampling and recovery ({', '.join(ours) if name in ours else name})"] = name
     for axes, group in placed:
         cells = sorted(group, key=lambda cell: cell["n"])
         edges = _summary(results, cells, names[0], "n")["mean_edges"].to_numpy()
         for index, (label, run) in enumerate(jobs.items()):
             seconds = [
-                results.rows(task_of(c, run), "timings")["cpu_seconds"].item() for c in cells
+                results.rows(task_of(c, run, options), "timings")["cpu_seconds"].item()
+                for c in cells
             ]
             axes.plot(edges, seconds, label=label, **series_style(index, len(jobs)))
         axes.plot(edges, edges * seconds[-1] / max(edges[-1], 1), "--", label="linear", **_GUIDE)

@@ -1,61 +1,71 @@
 """Figures of a detection study."""
 
-from collections.abc import Iterator, Sequence
-
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from geodetect.plots import facets
-from geodetect.plots.style import BLUE, ORANGE, series_style
+from geodetect.plots.style import BLUE, ORANGE
 from geodetect.studies.common.axes import numeric_axes, varying
 from geodetect.studies.common.interface import Cell
-from geodetect.studies.common.planted import model_of, null_of
+from geodetect.studies.common.planted import null_of, parameters_of
 from geodetect.studies.common.results import Results
 
 _BINS = 60
 
 
 def histograms(results: Results) -> Figure:
-    groups = [[cell] for cell in results.experiment.cells]
-    replicates = results.experiment.options["replicates"]
-    figure, placed = facets.panels(f"W in {replicates:,} graphs of each model", groups)
-    samples = [
-        [results.rows(model)["W"].to_numpy() for model in (null_of(cell), model_of(cell))]
-        for _, (cell,) in placed
-    ]
-    thresholds = [_summary(results, cell)["threshold"] for _, (cell,) in placed]
-    tops = [
-        max(np.quantile(np.concatenate(pair), 0.998), 1.2 * threshold, 1e-3)
-        for pair, threshold in zip(samples, thresholds, strict=True)
-    ]
-    if max(tops) < 4 * min(tops):  # near enough for one scale, which makes panels comparable
-        tops = [max(tops)] * len(tops)
-    for (axes, (cell,)), pair, threshold, top in zip(
-        placed, samples, thresholds, tops, strict=True
-    ):
-        edges = np.linspace(0, top, _BINS + 1)
-        kinds = [("null", BLUE), ("planted", ORANGE)][: 1 + bool(cell["k"])]
-        for values, (label, colour) in zip(pair, kinds, strict=False):
-            counts = np.histogram(np.minimum(values, top), edges)[0]
+    cells, keys = facets.labelled(results), facets.method_keys(results)
+    by_method = facets.split(cells, keys)
+    title = f"The statistic in {results.experiment.options['replicates']:,} graphs of each model"
+    figure, placed = facets.panels(title, [[cell] for group in by_method for cell in group])
+    spans = {id(cell): _span(results, cell) for _, (cell,) in placed}
+    for axes, (cell,) in placed:
+        low, top = spans[id(cell)]
+        alike = np.array(
+            [spans[id(c)] for _, (c,) in placed if all(c.get(k) == cell.get(k) for k in keys)]
+        )
+        if np.ptp(alike) < 4 * np.diff(alike).min():  # one scale makes panels comparable
+            low, top = alike.min(), alike.max()
+        edges = np.linspace(low, top, _BINS + 1)
+        kinds = [("null", BLUE), ("with a community", ORANGE)][: 1 + bool(cell["k"])]
+        for values, (label, colour) in zip(_both(results, cell), kinds, strict=False):
+            counts = np.histogram(values.clip(low, top), edges)[0]
             axes.stairs(counts, edges, fill=True, color=colour, alpha=0.55, label=label)
             axes.stairs(counts, edges, color=colour, linewidth=0.8)
-        axes.axvline(threshold, color="black", linestyle="--", linewidth=1, label="threshold f(n)")
         row = _summary(results, cell)
+        if cell["calibration"] == "marginal":
+            axes.axvline(
+                row["threshold"], color="black", linestyle="--", linewidth=1, label="threshold f(n)"
+            )
         rates = f"level {row['level']:.3f}" + (f"\npower {row['power']:.3f}" if cell["k"] else "")
         axes.text(0.97, 0.97, rates, transform=axes.transAxes, ha="right", va="top")
-        axes.set(
-            xlabel="W (the last bin includes all larger values)", ylabel="graphs", xlim=(0, top)
-        )
+        is_w = results.rows(null_of(cell)).eval("W == statistic").all()
+        name = "W" if is_w else "statistic"
+        axes.set(xlabel=f"{name} (the end bins hold the tails)", ylabel="graphs", xlim=(low, top))
     facets.shared_legend(figure)
     return figure
 
 
+def _both(results: Results, cell: Cell, column: str = "statistic") -> list[np.ndarray]:
+    """A column of the null graphs, and of the cell's own."""
+    return [results.rows(of(cell))[column].to_numpy(float) for of in (null_of, parameters_of)]
+
+
+def _span(results: Results, cell: Cell) -> tuple[float, float]:
+    """From 0 if that is near, and with room beyond the threshold."""
+    low, top = np.quantile(np.concatenate(_both(results, cell)), [0.002, 0.998])
+    low = 0 if 0 < low < top / 3 else low
+    beyond = np.nan_to_num(low + 1.2 * (_summary(results, cell)["threshold"] - low), nan=low)
+    return low, max(top, beyond, low + 1e-3 * max(abs(low), 1))
+
+
 def roc(results: Results) -> Figure:
-    figure, lines = _line_panels("ROC curves of W", _with_community(results), along=[])
+    figure, lines = facets.line_panels("ROC curves", results, _with_community(results))
     for axes, (cell,), style in lines:
-        null, values = (results.rows(of(cell))["W"].to_numpy() for of in (null_of, model_of))
+        null, values = _both(results, cell)
+        if cell["calibration"] == "conditional":
+            null, values = (-each for each in _both(results, cell, "p_value"))
         axes.plot(*roc_points(null, values), markevery=0.2, **style)
     for axes in figure.axes:
         axes.plot([0, 1], [0, 1], color="grey", linestyle=":", linewidth=1)
@@ -72,8 +82,8 @@ def roc_points(null: np.ndarray, values: np.ndarray) -> list[np.ndarray]:
 
 def power(results: Results) -> Figure:
     cells = _with_community(results)
-    x = numeric_axes(cells)[0]
-    figure, lines = _line_panels("Power of W, with 95% intervals", cells, along=[x])
+    x = (numeric_axes(cells) or ["k"])[0]
+    figure, lines = facets.line_panels("Power, with 95% intervals", results, cells, along=[x])
     for axes, line, style in lines:
         place = facets.place_on_x(axes, x, (cell[x] for cell in cells))
         line = sorted(line, key=lambda cell: cell[x])
@@ -95,7 +105,7 @@ def heatmap(results: Results) -> Figure:
     cells = _with_community(results)
     x, y = numeric_axes(cells)[:2]
     groups = facets.split(cells, (name for name in varying(cells) if name not in (x, y)))
-    figure, placed = facets.panels("Power of W", groups, size=(3.6, 3.0))
+    figure, placed = facets.panels("Power", groups, size=(3.6, 3.0))
     for axes, group in placed:
         rows = pd.DataFrame(
             {x: c[x], y: c[y], "power": _summary(results, c)["power"]} for c in group
@@ -122,32 +132,8 @@ def heatmap(results: Results) -> Figure:
 
 
 def _with_community(results: Results) -> list[Cell]:
-    return [cell for cell in results.experiment.cells if cell["k"]]
+    return [cell for cell in facets.labelled(results) if cell["k"]]
 
 
 def _summary(results: Results, cell: Cell) -> pd.Series:
-    return results.rows(model_of(cell), "summary").iloc[0]
-
-
-def _line_panels(
-    title: str, cells: list[Cell], along: Sequence[str]
-) -> tuple[Figure, Iterator[tuple[Axes, list[Cell], dict]]]:
-    """One more varying parameter tells the lines apart, and the rest the panels."""
-    others = [name for name in varying(cells) if name not in along]
-    others.sort(key=lambda name: name not in ("k", "k_rule"))
-    hue, rest = others[:1], others[1:]
-    series = facets.split(cells, hue)
-    shown = facets.thinned(series, facets.MAX_LINES)
-    figure, placed = facets.panels(
-        title, facets.split(cells, rest), hidden=len(shown) < len(series)
-    )
-
-    def lines() -> Iterator[tuple[Axes, list[Cell], dict]]:
-        for index, members in enumerate(shown):
-            style = series_style(index, len(shown)) | {"label": facets.caption(members, cells)}
-            for axes, group in placed:
-                line = [c for c in group if all(c.get(n) == members[0].get(n) for n in hue)]
-                if line:
-                    yield axes, line, style
-
-    return figure, lines()
+    return results.rows(parameters_of(cell), "summary").iloc[0]

@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
 from geodetect.core.text import to_text
+from geodetect.plots.style import series_style
+from geodetect.studies.common.axes import varying
 from geodetect.studies.common.interface import Cell
+from geodetect.studies.common.results import Results
 
 MAX_PANELS = 12
 MAX_LINES = 12
@@ -26,10 +29,34 @@ _AXIS_NAMES = {
     "w0": "minimum weight w₀",
     "weight_from": "weight, from this to twice this",
 }
+_USUAL = {"communities": 1, "norm": "sup", "model": "planted", "calibration": "marginal"}
 _SPACE = "\N{NO-BREAK SPACE}"
 
 
+class Named(str):
+    """A method's name, which still picks out its rows, with the label that figures give it."""
+
+    label: str
+
+
+def labelled(results: Results) -> list[Cell]:
+    """The cells of an experiment, with their methods `Named`."""
+    cells = [dict(cell) for cell in results.experiment.cells]
+    for cell in cells:
+        cell["method"] = Named(cell["method"])
+        cell["method"].label = results.experiment.options["functions"][cell["method"]]["label"]
+    return cells
+
+
+def method_keys(results: Results) -> list[str]:
+    """The parameters that say how a graph is analysed, and not how it is drawn."""
+    functions = results.experiment.options["functions"].values()
+    own = [key for each in functions if each["role"] == "method" for key in each["axes"]]
+    return ["method", "calibration", "constant", *own]
+
+
 def value_label(value: object) -> str:
+    value = getattr(value, "label", value)
     if value == math.inf:
         return "∞"
     if isinstance(value, int):
@@ -56,9 +83,11 @@ def caption(cells: Sequence[Cell], within: Sequence[Cell] = (), width: int = 200
     """What is fixed in `cells`, apart from what the wider set `within` has already said."""
     said = fixed(within)
     parts = [
-        f"{_SYMBOLS.get(name, name)} = {value_label(value)}".replace(" ", _SPACE)
-        for name, value in fixed(cells).items()
-        if name not in said
+        value_label(value)
+        if name == "method"
+        else f"{_SYMBOLS.get(name, name)} = {value_label(value)}".replace(" ", _SPACE)
+        for name, value in sorted(fixed(cells).items(), key=lambda item: item[0] != "method")
+        if name not in said and name != "test" and (within or _USUAL.get(name) != value)
     ]
     return textwrap.fill(", ".join(parts), width, break_long_words=False)
 
@@ -140,3 +169,26 @@ def place_on_x(axes: Axes, name: str, values: Iterable[float]) -> dict[float, fl
         axes.set_xticks(ordered, map(value_label, ordered))
         axes.xaxis.set_minor_locator(NullLocator())
     return dict(zip(ordered, ordered, strict=True))
+
+
+def line_panels(
+    title: str, results: Results, cells: list[Cell], along: Sequence[str] = ()
+) -> tuple[Figure, Iterator[tuple[Axes, list[Cell], dict]]]:
+    """Methods tell the lines apart, or else one parameter does. The others make the panels."""
+    others = [name for name in varying(cells) if name not in along]
+    others.sort(key=lambda name: name not in ("k", "k_rule"))
+    hue = [name for name in others if name in method_keys(results)] or others[:1]
+    series = split(cells, hue)
+    shown = thinned(series, MAX_LINES)
+    groups = split(cells, (name for name in others if name not in hue))
+    figure, placed = panels(title, groups, hidden=len(shown) < len(series))
+
+    def lines() -> Iterator[tuple[Axes, list[Cell], dict]]:
+        for index, members in enumerate(shown):
+            label = caption([{name: members[0].get(name) for name in hue}], [{}])
+            style = series_style(index, len(shown)) | {"label": label}
+            for axes, group in placed:
+                if line := [c for c in group if all(c.get(n) == members[0].get(n) for n in hue)]:
+                    yield axes, line, style
+
+    return figure, lines()

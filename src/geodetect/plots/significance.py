@@ -6,15 +6,15 @@ from matplotlib.figure import Figure
 
 from geodetect.plots import facets
 from geodetect.plots.style import series_style
+from geodetect.studies.common.planted import parameters_of
 from geodetect.studies.common.results import Results
-from geodetect.studies.significance import parameters_of
 
 _MOST_CELLS = 40
 _OUTCOMES = (("rejected", "the test rejects", -0.13), ("found", "identify finds a community", 0.13))
 
 
 def rejections(results: Results) -> Figure:
-    cells, options = results.experiment.cells, results.experiment.options
+    cells, options = facets.labelled(results), results.experiment.options
     shown = [cell for (cell,) in facets.thinned([[cell] for cell in cells], _MOST_CELLS)]
     title = f"Rejections in {options['replicates']:,} graphs, with 95% intervals"
     figure, ((axes, _),) = facets.panels(

@@ -4,14 +4,16 @@ import itertools
 import math
 from typing import Any
 
-from geodetect.block_model.model import BlockSample
 from geodetect.core.checks import InputError
 from geodetect.core.elementary import log
+from geodetect.core.text import describe
 from geodetect.studies.common import block, fields, intervals
 from geodetect.studies.common.interface import Cell, Experiment, Field, FigureSpec, Record, Task
+from geodetect.studies.common.own_parameters import function_name
 from geodetect.studies.common.results import Results
 from geodetect.studies.measures.block_graphs import MODEL_KEYS, block_samples
-from geodetect.studies.measures.block_labels import ESTIMATORS
+from geodetect.studies.measures.block_labels import ESTIMATORS, find_own_estimator
+from geodetect.studies.measures.own_model import find_model
 
 _FIGURES = {
     "sample": "The first graph, with its true labels and each estimator's. Rings mark errors.",
@@ -25,17 +27,36 @@ _MOST_VERTICES_DRAWN = 50_000
 _CURVE_STEPS = 40
 
 PARAMETERS, ONLY_WITH, resolve = block.PARAMETERS, block.ONLY_WITH, block.resolve
+FUNCTIONS, ALIASES = (
+    {"estimators": find_own_estimator, "model": find_model},
+    {"method": "estimators"},
+)
+FOR_MODELS = ("n", "d", "intensity", "p", "q", "radius", "scale")
 OPTIONS = {
     "replicates": fields.replicates(100),
-    "estimators": Field(fields.one_or_more(fields.choice(ESTIMATORS)), ["genie", "grow"]),
+    "estimators": Field(fields.one_or_more(function_name(find_own_estimator)), ["genie", "grow"]),
     "figures": Field(fields.one_or_more(fields.choice(_FIGURES)), ["rate"]),
 }
 
 
-def task_of(cell: Cell, estimators: list[str]) -> Cell:
-    """The columns that pick out a cell's rows."""
-    names = " ".join(name for name in ESTIMATORS if name in estimators)
-    return block.model_of(cell) | {"estimators": names or "none"}
+def estimators_of(options: dict[str, Any]) -> list[str]:
+    """Ours in their usual order, and then the user's."""
+    return sorted(options["estimators"], key=lambda name: (*ESTIMATORS, name).index(name))
+
+
+def row_of(cell: Cell, name: str | None, options: dict[str, Any]) -> Cell:
+    """The model's parameters, and those of one estimator. The other axes are blank."""
+    axes = {function: each["axes"] for function, each in options["functions"].items()}
+    used = axes.get(name, []) + axes.get(cell["model"], [])
+    own = {key: cell[key] if key in used else None for keys in axes.values() for key in keys}
+    return block.model_of(cell) | {"model": cell["model"]} | own
+
+
+def task_of(cell: Cell, name: str | None, options: dict[str, Any]) -> Cell:
+    """The columns that pick out the rows with an estimator. None stands for sampling alone."""
+    shared = " ".join(each for each in ESTIMATORS if each in options["estimators"])
+    names = {"estimators": shared if name in ESTIMATORS else name or "none"}
+    return row_of(cell, name, options) | names | {"method": None if name in ESTIMATORS else name}
 
 
 def tasks(cell: Cell, options: dict[str, Any]) -> list[Task]:
@@ -48,29 +69,35 @@ def tasks(cell: Cell, options: dict[str, Any]) -> list[Task]:
     if "phase" in wanted and (cell["p"] is None or cell["intensity"] is None):
         raise InputError("the figure phase needs a kernel with p and q, and a fixed intensity")
     # Sampling alone is a task of its own, so that timings.csv tells it from recovery.
-    lists: list[list[str]] = [options["estimators"]] + [[]] * ("time" in wanted)
+    names: list[str | None] = [*estimators_of(options), *[None] * ("time" in wanted)]
     return [
         Task(
             "block_labels",
-            task_of(cell, names),
+            parameters := task_of(cell, name, options),
             options["replicates"],
-            block.cost(cell, names),
-            {"keep_first": "sample" in wanted and bool(names)},
+            block.cost(cell, parameters["estimators"].split() if name else []),
+            {"keep_first": "sample" in wanted and bool(name)},
+            tuple(filter(None, [parameters["method"], cell["model"]])),
         )
-        for names in lists
+        for name in names
     ]
 
 
-def sample(parameters: Cell, seed: int, replicate: int, table: str) -> BlockSample:
+def sample(parameters: Cell, seed: int, replicate: int, table: str) -> Any:
     return block_samples(parameters, seed)(replicate)
 
 
 def summarize(results: Results) -> dict[str, list[Record]]:
     cells, options = results.experiment.cells, results.experiment.options
-    summary = [record for cell in cells for record in _records(cell, results)]
+    rows = {
+        (describe(row_of(cell, name, options)), name): cell
+        for cell in cells
+        for name in estimators_of(options)
+    }
+    summary = [_record(cell, name, results) for (_, name), cell in rows.items()]
     tables = {"summary": summary}
     if "errors" in options["figures"]:
-        tables["slopes"] = _slopes(summary)
+        tables["slopes"] = _slopes(summary, [*row_of(cells[0], None, options)])
     if "phase" in options["figures"]:
         tables["threshold"] = _threshold_grids(cells)
     return tables
@@ -92,30 +119,27 @@ def _theory(cell: Cell) -> Record:
     }
 
 
-def _records(cell: Cell, results: Results) -> list[Record]:
-    names = results.experiment.options["estimators"]
-    rows = results.rows(task_of(cell, names))
-    shared = block.model_of(cell) | _theory(cell) | {"replicates": len(rows)}
-    shared |= {"mean_vertices": rows["vertices"].mean(), "mean_edges": rows["edges"].mean()}
-    records = []
-    for name in (name for name in ESTIMATORS if name in names):
-        errors = rows[f"errors_{name}"].to_numpy(float)
-        record = shared | {"estimator": name} | intervals.proportion(errors == 0).columns("exact")
-        record |= intervals.mean(errors).within(0).columns("errors")
-        record |= intervals.ratio(errors, rows["vertices"]).within(0, 0.5).columns("wrong_share")
-        if "genie" in names and name != "genie":
-            behind = intervals.paired_difference(rows["errors_genie"] == 0, errors == 0)
-            record |= behind.columns("behind_genie")
-        if name == "grow":
-            missed = rows["grow_log_likelihood_ratio"] < 0
-            record["less_likely_than_truth"] = float(missed.mean())
-        records.append(record)
-    return records
+def _record(cell: Cell, name: str, results: Results) -> Record:
+    options = results.experiment.options
+    rows = results.rows(task_of(cell, name, options))
+    errors = rows[f"errors_{name}"].to_numpy(float)
+    record = row_of(cell, name, options) | _theory(cell) | {"replicates": len(rows)}
+    record |= {"mean_vertices": rows["vertices"].mean(), "mean_edges": rows["edges"].mean()}
+    record |= {"estimator": name, "method": name}
+    record |= intervals.proportion(errors == 0).columns("exact")
+    record |= intervals.mean(errors).within(0).columns("errors")
+    record |= intervals.ratio(errors, rows["vertices"]).within(0, 0.5).columns("wrong_share")
+    if "genie" in options["estimators"] and name != "genie":
+        genie = results.rows(task_of(cell, "genie", options))["errors_genie"]
+        record |= intervals.paired_difference(genie == 0, errors == 0).columns("behind_genie")
+    if name == "grow":
+        record["less_likely_than_truth"] = float((rows["grow_log_likelihood_ratio"] < 0).mean())
+    return record
 
 
-def _slopes(summary: list[Record]) -> list[Record]:
+def _slopes(summary: list[Record], parameters: list[str]) -> list[Record]:
     """Of log errors against log n, between the smallest and the largest n with any error."""
-    keys = [key for key in (*MODEL_KEYS, "lambda_i", "estimator") if key != "n"]
+    keys = [key for key in (*parameters, "lambda_i", "estimator") if key != "n"]
     lines: dict[tuple[Any, ...], list[Record]] = {}
     for record in sorted(summary, key=lambda record: record["n"]):
         lines.setdefault(tuple(record[key] for key in keys), []).append(record)

@@ -1,129 +1,116 @@
-"""Does W, or another statistic, tell a planted graph from a null one? Level, power and risk."""
+"""Does a statistic tell a planted graph from a null one? Level, power and risk."""
 
-import itertools
 import math
 from typing import Any
 
-import numpy as np
-
 from geodetect.core.checks import InputError
-from geodetect.core.text import describe
-from geodetect.inference.paper import critical_value
-from geodetect.studies.common import fields, intervals, methods, planted
+from geodetect.studies.common import fields, intervals, planted
 from geodetect.studies.common.axes import numeric_axes
 from geodetect.studies.common.interface import Cell, Experiment, Field, FigureSpec, Record, Task
 from geodetect.studies.common.results import Results
+from geodetect.studies.measures.methods import find_statistic
+from geodetect.studies.measures.own_model import find_model
 
-PARAMETERS = planted.PARAMETERS
+_ONE_NULL_GRAPH = (
+    "the null is the host alone, so power is the chance that planting raises the statistic"
+)
+
+PARAMETERS = (
+    planted.PARAMETERS
+    | {"calibration": Field(fields.choice(("marginal", "conditional")), "marginal")}
+    | planted.method(find_statistic)
+)
 OPTIONS = {
-    "method": methods.option(methods.TESTS),
     "replicates": fields.replicates(1000),
     "level": Field(fields.real(1e-5, 1, closed="low"), 0.05),
-    "threshold": Field(fields.word_or("simulated", fields.real(0)), "simulated"),
+    "threshold": Field(fields.word_or(("simulated",), fields.real(0)), "simulated"),
     "calibration_replicates": fields.replicates(None),
+    "null_graphs": fields.replicates(None),
 }
+FUNCTIONS, FOR_MODELS = {"method": find_statistic, "model": find_model}, planted.FOR_MODELS
 resolve, sample = planted.resolve, planted.sample
 
 
 def tasks(cell: Cell, options: dict[str, Any]) -> list[Task]:
-    if methods.compares(options) and options["threshold"] != "simulated":
-        raise InputError("a fixed threshold is one on W, so it needs `method: paper`")
-    null, replicates = planted.null_of(cell), options["replicates"]
-    graphs: list[tuple[Cell, int, Record | None]] = [
-        (null, replicates, None),
-        (planted.model_of(cell), replicates, None),
-    ]
-    # On the graphs that set it, a threshold has its level by construction. So it gets its own.
-    if options["threshold"] == "simulated":
-        graphs.append((null, _calibration_count(options), {"table": "calibration"}))
-    if not methods.compares(options):
-        return [
-            Task("triangles", model, count, planted.graph_cost(model), settings)
-            for model, count, settings in graphs
-        ]
-    return [
-        Task(
-            "statistic", model | {"method": name}, count, methods.method_cost(model, name), settings
+    function, replicates = find_statistic(cell["method"]), options["replicates"]
+    models, fixed = (
+        [planted.null_of(cell), planted.parameters_of(cell)],
+        options["threshold"] != "simulated",
+    )
+    if fixed and (
+        len(options["functions"]) > 1 + bool(find_model(cell["model"]))
+        or cell["calibration"] != "marginal"
+    ):
+        raise InputError(
+            "a fixed threshold is on one statistic's scale: give one method, and no calibration"
         )
-        for model, count, settings in graphs
-        for name in options["method"]
-    ]
+    if cell["calibration"] == "conditional":
+        nulls = _null_count(options, "null_graphs", 0)
+        settings = {"null_graphs": nulls}
+        return [
+            planted.task("p_value", each, replicates, function, settings, calls=nulls + 1)
+            for each in models
+        ]
+    found = [planted.task("statistic", each, replicates, function) for each in models]
+    if fixed:
+        return found
+    # On the graphs that set it, a threshold has its level by construction. So it gets its own.
+    count = _null_count(options, "calibration_replicates", replicates)
+    return [*found, planted.task("statistic", models[0], count, function, {"table": "calibration"})]
 
 
-def _calibration_count(options: dict[str, Any]) -> int:
+def _null_count(options: dict[str, Any], key: str, usual: int) -> int:
     fewest = math.ceil(round(1 / options["level"], 9)) - 1
-    count = options["calibration_replicates"] or max(options["replicates"], 5 * fewest + 4)
+    count = options[key] or max(usual, 5 * fewest + 4)
     if count < fewest:
-        raise InputError(f"calibration_replicates must be at least {fewest} at this level")
+        raise InputError(f"{key} must be at least {fewest} at this level")
     return count
 
 
 def summarize(results: Results) -> dict[str, list[Record]]:
-    options, nulls, summary = results.experiment.options, {}, []
-    column, choices = "W", [dict[str, str]()]
-    if methods.compares(options):
-        column, choices = "statistic", [{"method": name} for name in options["method"]]
-    for cell, choice in itertools.product(results.experiment.cells, choices):
-        null = planted.null_of(cell) | choice
-        if describe(null) not in nulls:
-            threshold, simulated = options["threshold"], None
-            if threshold == "simulated":
-                simulated = results.rows(null, "calibration")[column].to_numpy()
-                threshold = critical_value(simulated, options["level"])
-            nulls[describe(null)] = threshold, simulated, results.rows(null)[column].to_numpy()
-        threshold, simulated, null_values = nulls[describe(null)]
-        values = results.rows(planted.model_of(cell) | choice)[column].to_numpy()
-        power = intervals.Estimate(math.nan, math.nan, math.nan)
-        if cell["k"] and simulated is not None:
+    return {"summary": [cell | _record(cell, results) for cell in results.experiment.cells]}
+
+
+def _record(cell: Cell, results: Results) -> Record:
+    options, null = results.experiment.options, planted.null_of(cell)
+    rows, null_rows = results.rows(planted.parameters_of(cell)), results.rows(null)
+    values, threshold = rows["statistic"].to_numpy(), options["threshold"]
+    if cell["calibration"] == "conditional":
+        threshold = math.nan
+        power, level = (
+            intervals.proportion(each["p_value"] <= options["level"]) for each in (rows, null_rows)
+        )
+    else:
+        if threshold == "simulated":
+            simulated = results.rows(null, "calibration")["statistic"].to_numpy()
+            threshold = intervals.critical_value(simulated, options["level"])
             power = intervals.share_above_quantile(values, simulated, threshold)
-        elif cell["k"]:
+        else:
             power = intervals.proportion(values >= threshold)
-        record = _test_record(values, null_values, threshold, power, column)
-        summary.append(cell | choice | record)
-    return {"summary": summary}
-
-
-def _test_record(
-    values: np.ndarray,
-    null_values: np.ndarray,
-    threshold: float,
-    power: intervals.Estimate,
-    name: str,
-) -> Record:
-    level = intervals.proportion(null_values >= threshold)
+        level = intervals.proportion(null_rows["statistic"] >= threshold)
+    power = power if cell["k"] else intervals.UNKNOWN
     missed = intervals.Estimate(1 - power.value, 1 - power.high, 1 - power.low)
-    risk = intervals.total(level, missed).within(0)
-    return {
-        "replicates": values.size,
-        "threshold": threshold,
-        **level.columns("level"),
-        **power.columns("power"),
-        **risk.columns("risk"),
-        **intervals.mean(values).columns(f"mean_{name}"),
-        f"sd_{name}": float(values.std(ddof=1)) if values.size > 1 else math.nan,
-        **intervals.mean(null_values).columns(f"null_mean_{name}"),
-    }
+    record = {"replicates": values.size, "threshold": threshold}
+    record |= level.columns("level") | power.columns("power")
+    record |= intervals.total(level, missed).within(0).columns("risk")
+    for name in ("W", "statistic"):
+        record |= intervals.mean(rows[name]).columns(f"mean_{name}")
+        record[f"sd_{name}"] = (
+            float(rows[name].to_numpy(float).std(ddof=1)) if values.size > 1 else math.nan
+        )
+        record |= intervals.mean(null_rows[name]).columns(f"null_mean_{name}")
+    alone = cell["host"] and cell["calibration"] == "marginal"
+    return record | {"warning": _ONE_NULL_GRAPH if alone else None}
 
 
 def figures(experiment: Experiment) -> dict[str, FigureSpec]:
-    with_community = [cell for cell in experiment.cells if cell["k"]]
-    if methods.compares(experiment.options):
-        compared = {
-            "power": FigureSpec("comparison.power", "Power of each method, with 95% intervals."),
-            "roc": FigureSpec("comparison.roc", "Power against level, over all thresholds."),
-        }
-        return compared if with_community else {}
-    drawn = {
-        "histograms": FigureSpec(
-            "detection.histograms",
-            "W under the null and the planted model. The test rejects from the dashed line on.",
-        )
+    captions = {
+        "histograms": "The statistic under the null and with a community. The test rejects from "
+        "the dashed line on."
     }
-    axes = numeric_axes(with_community)
-    if with_community:
-        drawn["roc"] = FigureSpec("detection.roc", "Power against level, over all thresholds on W.")
-    if axes:
-        drawn["power"] = FigureSpec("detection.power", "Power of the test, with 95% intervals.")
-    if len(axes) > 1:
-        drawn["heatmap"] = FigureSpec("detection.heatmap", "Power of the test over two parameters.")
-    return drawn
+    if with_community := [cell for cell in experiment.cells if cell["k"]]:
+        captions["roc"] = "Power against level, over all thresholds."
+        captions["power"] = "Power of the test, with 95% intervals."
+    if len(numeric_axes(with_community)) > 1:
+        captions["heatmap"] = "Power of the test over two parameters."
+    return {name: FigureSpec(f"detection.{name}", text) for name, text in captions.items()}

@@ -1,88 +1,92 @@
 """Which members does a method find? Precision, recall and risk by minimum weight."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from typing import Any
 
 from geodetect.inference.scoring import risks
-from geodetect.studies.common import comparison, fields, intervals, methods, planted
+from geodetect.studies.common import fields, intervals, planted
 from geodetect.studies.common.interface import Cell, Experiment, Field, FigureSpec, Record, Task
 from geodetect.studies.common.results import Results
+from geodetect.studies.measures.methods import find_estimator
+from geodetect.studies.measures.own_model import find_model
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-PARAMETERS = planted.PARAMETERS | {"constant": planted.CONSTANT}
+PARAMETERS = planted.PARAMETERS | {"constant": planted.CONSTANT} | planted.method(find_estimator)
 OPTIONS = {
-    "method": methods.option(methods.MEMBER_ESTIMATORS),
     "replicates": fields.replicates(10),
     "min_weights": Field(fields.one_or_more(fields.real(0, closed="low")), None),
 }
-resolve, sample = planted.resolve, planted.sample
+FUNCTIONS, FOR_MODELS = {"method": find_estimator, "model": find_model}, planted.FOR_MODELS
+resolve, sample = planted.resolve_with_constant, planted.sample
+
+_MULTIPLES_OF_W0 = (1, 2, 5, 10, 20, 50, 100)
+_AMONG = "among the vertices of at least a given weight, with 95% intervals over graphs."
+_FIGURES = {
+    "scores": f"Precision, recall and risk {_AMONG}",
+    "precision": f"Precision {_AMONG}",
+    "recall": f"Recall {_AMONG}",
+    "f1": f"F1 {_AMONG}",
+}
+_OPTIONAL_FIGURES = {
+    "vertices": "W(a) against weight in the first graph. The rule flags the vertices above the "
+    "line. The strip below gives the share of each type with W(a) = 0, which log axes hide.",
+    "reliability": "The share of members among the vertices with a given stated probability.",
+}
 
 
 def tasks(cell: Cell, options: dict[str, Any]) -> list[Task]:
-    if methods.compares(options):
-        return comparison.tasks(cell, options)
-    settings = {"min_weights": comparison.min_weights(cell, options)}
-    cost = planted.flagging_cost(cell)._replace(rows=len(settings["min_weights"]))
-    return [Task("recovery", planted.rule_of(cell), options["replicates"], cost, settings)]
+    usual = [(cell["w0"] or 1) * each for each in _MULTIPLES_OF_W0]
+    if cell["weights"] not in ("iid", "quantile") or cell["host"]:
+        usual.insert(0, 0.0)  # w0 is then not the least weight
+    settings = {"min_weights": sorted(options["min_weights"] or usual)}
+    method, rows = find_estimator(cell["method"]), 2 * len(settings["min_weights"]) + 10
+    parameters = planted.parameters_of(cell)
+    return [
+        planted.task("recovery", parameters, options["replicates"], method, settings, rows=rows)
+    ]
 
 
 def summarize(results: Results) -> dict[str, list[Record]]:
-    options, summary = results.experiment.options, []
-    if not methods.compares(options):
-        for cell in results.experiment.cells:
-            rows = results.rows(planted.rule_of(cell))
-            summary += _scores(cell | {"C": rows["C"].iloc[0]}, rows)
-        return {"summary": summary}
-    for record, rows in comparison.each_method(results, "by_weight"):
-        summary += _scores(record, rows)
-    if comparison.has_probabilities(options):
-        return {"summary": summary, "reliability": comparison.reliability(results)}
-    return {"summary": summary}
+    cells = results.experiment.cells
+    tables = {"summary": [record for cell in cells for record in _scores(cell, results)]}
+    if results.has("by_probability"):
+        tables["reliability"] = [each for cell in cells for each in _reliability(cell, results)]
+    return tables
 
 
-def _scores(record: Record, all_rows: "pd.DataFrame") -> list[Record]:
-    scores = []
-    for min_weight, rows in all_rows.groupby("min_weight"):
+def _scores(cell: Cell, results: Results) -> Iterator[Record]:
+    for min_weight, rows in results.rows(planted.parameters_of(cell)).groupby("min_weight"):
         members, flagged, correct = rows["members"], rows["flagged"], rows["correct"]
-        scores.append(
-            {
-                **record,
-                "min_weight": min_weight,
-                "replicates": len(rows),
-                "mean_members": members.mean(),
-                **intervals.ratio(correct, flagged).within(0, 1).columns("precision"),
-                **intervals.ratio(correct, members).within(0, 1).columns("recall"),
-                **intervals.ratio(2 * correct, members + flagged).within(0, 1).columns("f1"),
-                **intervals.mean(risks(rows)).within(0).columns("risk"),
-                "warning": planted.tuning_warning(rows),
-            }
-        )
-    return scores
+        yield {
+            **cell,
+            "C": rows["C"].iloc[0],
+            "min_weight": min_weight,
+            "replicates": len(rows),
+            "mean_members": members.mean(),
+            **intervals.ratio(correct, flagged).within(0, 1).columns("precision"),
+            **intervals.ratio(correct, members).within(0, 1).columns("recall"),
+            **intervals.ratio(2 * correct, members + flagged).within(0, 1).columns("f1"),
+            **intervals.mean(risks(rows)).within(0).columns("risk"),
+            "warning": planted.tuning_warning(rows),
+        }
+
+
+def _reliability(cell: Cell, results: Results) -> Iterator[Record]:
+    """For each band of stated probability, the share of its vertices that are members."""
+    rows = results.rows(planted.parameters_of(cell), "by_probability")
+    for start, band in rows.groupby("probability_from"):
+        yield {
+            **cell,
+            "probability_from": start,
+            "vertices": int(band["vertices"].sum()),
+            "stated": intervals.ratio(band["expected"], band["vertices"]).value,
+            **intervals.ratio(band["members"], band["vertices"]).within(0, 1).columns("observed"),
+        }
 
 
 def figures(experiment: Experiment) -> dict[str, FigureSpec]:
-    if methods.compares(experiment.options):
-        among = "among the vertices of at least a given weight, with 95% intervals over graphs."
-        drawn = {
-            name: FigureSpec(f"comparison.{name}", f"{name.capitalize()} of each method {among}")
-            for name in ("precision", "recall", "f1")
-        }
-        if comparison.has_probabilities(experiment.options):
-            drawn["reliability"] = FigureSpec(
-                "comparison.reliability",
-                "The share of members among the vertices with a given stated probability.",
-            )
-        return drawn
-    return {
-        "vertices": FigureSpec(
-            "identification.vertices",
-            "W(a) against weight in the first graph. The rule flags the vertices above the line. "
-            "The strip below gives the share of each type with W(a) = 0, which log axes hide.",
-        ),
-        "scores": FigureSpec(
-            "identification.scores",
-            "Precision, recall and risk among the vertices of at least a given weight, with 95% "
-            "intervals over graphs.",
-        ),
-    }
+    functions = experiment.options["functions"].values()
+    offered = {name for each in functions if each["role"] == "method" for name in each["figures"]}
+    captions = {
+        name: text for name, text in _OPTIONAL_FIGURES.items() if name in offered
+    } | _FIGURES
+    return {name: FigureSpec(f"identification.{name}", text) for name, text in captions.items()}

@@ -1,27 +1,22 @@
 """How often does a whole test reject? Its level on null or control graphs, and else its power."""
 
+from dataclasses import replace
 from typing import Any
 
 from geodetect.core.checks import InputError
-from geodetect.models.sample import PlantedSample
 from geodetect.studies.common import fields, intervals, planted
-from geodetect.studies.common.interface import (
-    Cell,
-    Cost,
-    Experiment,
-    Field,
-    FigureSpec,
-    Record,
-    Task,
-)
-from geodetect.studies.common.methods import method_cost
+from geodetect.studies.common.interface import Cell, Experiment, Field, FigureSpec, Record, Task
 from geodetect.studies.common.results import Results
+from geodetect.studies.measures.own_model import find_model
+from geodetect.studies.measures.p_value import find_test
 
-PARAMETERS = planted.PARAMETERS | {
-    "model": Field(fields.choice(("planted", "control")), "planted"),
-    "test": Field(fields.choice(("propagation", "paper", "geometry")), "propagation"),
-    "given": Field(fields.choice(("weights", "rescaled", "degrees")), "weights"),
-}
+PARAMETERS = (
+    planted.PARAMETERS
+    | {"given": Field(fields.choice(("weights", "rescaled", "degrees")), "weights")}
+    | planted.method(find_test, "propagation")
+)
+FUNCTIONS, FOR_MODELS = {"method": find_test, "model": find_model}, planted.FOR_MODELS
+ALIASES, sample = {"test": "method"}, planted.sample
 OPTIONS = {
     "replicates": fields.replicates(200),
     "null_graphs": fields.replicates(99),
@@ -30,36 +25,24 @@ OPTIONS = {
 
 
 def resolve(values: Cell) -> Cell:
-    cell = planted.resolve(values)
-    return cell if cell["k"] else cell | {"model": None}
-
-
-def sample(parameters: Cell, seed: int, replicate: int, table: str) -> PlantedSample:
-    from geodetect.studies.measures.p_value import samples
-
-    return samples(parameters, seed)(replicate)
-
-
-def parameters_of(cell: Cell) -> Cell:
-    return {key: cell[key] for key in PARAMETERS}
+    return planted.resolve(values) | {"test": values["method"]}
 
 
 def tasks(cell: Cell, options: dict[str, Any]) -> list[Task]:
     nulls = options["null_graphs"]
     if options["level"] * (nulls + 1) < 1 - 1e-9:
         raise InputError(f"null_graphs is too low: with {nulls}, no p-value can reach the level")
-    one = method_cost(cell, "propagation")
-    share = {"geometry": 0.1 + cell["k"] / cell["n"], "paper": 0.2}.get(cell["test"], 1.0)
-    each = one.seconds * share * (2 if cell["given"] == "degrees" else 1)
-    cost = Cost(one.seconds + nulls * each, 2 * one.megabytes)
-    settings = {"null_graphs": nulls}
-    return [Task("p_value", parameters_of(cell), options["replicates"], cost, settings)]
+    parameters, settings = planted.parameters_of(cell), {"null_graphs": nulls, "search": True}
+    calls = (nulls + 2) * (2 if cell["given"] == "degrees" else 1)
+    test = find_test(cell["method"])
+    task = planted.task("p_value", parameters, options["replicates"], test, settings, calls=calls)
+    return [replace(task, uses=(*task.uses, "geodetect.methods.propagation"))]
 
 
 def summarize(results: Results) -> dict[str, list[Record]]:
     summary, level = [], results.experiment.options["level"]
     for cell in results.experiment.cells:
-        rows = results.rows(parameters_of(cell))
+        rows = results.rows(planted.parameters_of(cell))
         summary.append(
             {
                 **cell,

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from geodetect.core.checks import InputError
+from geodetect.models.parts import PARETO_KINDS
 from geodetect.studies.claims import (
     degrees,
     local_moments,
@@ -14,6 +16,7 @@ from geodetect.studies.claims import (
 from geodetect.studies.common import fields, planted
 from geodetect.studies.common.interface import Cell, Experiment, Field, FigureSpec, Record, Task
 from geodetect.studies.common.results import Results
+from geodetect.studies.measures.planted_graphs import MODELS
 
 CLAIMS = {
     module.__name__.rpartition(".")[2]: module
@@ -32,7 +35,22 @@ PARAMETERS = planted.PARAMETERS | {
     "replicates": Field(fields.integer(10, fields.MAX_REPLICATES), 200)
 }
 OPTIONS = {"claim": Field(fields.choice(CLAIMS))}
-resolve, sample = planted.resolve, planted.sample
+sample = planted.sample
+
+
+def resolve(values: Cell) -> Cell:
+    cell = planted.resolve(values)
+    paper = {
+        "weights": PARETO_KINDS,
+        "communities": [1],
+        "norm": ["sup"],
+        "host": [],
+        "model": MODELS,
+    }
+    for key, allowed in paper.items():
+        if cell[key] not in (None, *allowed):
+            raise InputError(f"the paper makes no claim about {key} = {cell[key]}")
+    return cell
 
 
 def tasks(cell: Cell, options: dict[str, Any]) -> list[Task]:

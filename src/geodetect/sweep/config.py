@@ -10,6 +10,7 @@ from typing import Any
 
 from geodetect.core.checks import InputError, check_keys
 from geodetect.core.text import describe
+from geodetect.methods.common.lookup import is_reference
 from geodetect.studies.common import fields
 from geodetect.studies.common.interface import (
     REQUIRED,
@@ -20,6 +21,7 @@ from geodetect.studies.common.interface import (
     Task,
     load_study,
 )
+from geodetect.studies.common.own_parameters import OwnParameters
 from geodetect.sweep.store import EXPERIMENT_NAME
 from geodetect.sweep.yaml_file import read_yaml
 
@@ -118,12 +120,25 @@ def _parse_experiment(name: str, raw: Any, seed: int) -> Experiment:
     if "study" not in raw:
         raise InputError("the key study is missing: give, for example, `study: detection`")
     study = load_study(raw["study"])
-    check_keys(raw, ["study", *study.PARAMETERS, *study.OPTIONS, "rows"])
-    cells = {describe(cell): cell for cell in _grid_cells(raw, study)}
+    rows = raw.get("rows", [{}])
+    if not isinstance(rows, list) or not rows or not all(isinstance(r, Mapping) for r in rows):
+        raise InputError("rows must be a list of one or more rows, such as `- {n: 1e4, k: 100}`")
+    raw, *rows = (_without_aliases(keys, study) for keys in (raw, *rows))
+    own = OwnParameters([raw, *rows], study)
+    allowed = [*study.PARAMETERS, *study.OPTIONS, *getattr(study, "ALIASES", ()), *own.fields()]
+    check_keys(raw, ["study", *allowed, "rows"])
+    cells = {describe(cell): cell for cell in _grid_cells(raw, rows, study, own)}
     _refuse_twins(cells.values())
-    return Experiment(
-        name, raw["study"], seed, _parse_fields(raw, study.OPTIONS), [*cells.values()]
-    )
+    options = _parse_fields(raw, study.OPTIONS) | {"functions": own.description()}
+    return Experiment(name, raw["study"], seed, options, [*cells.values()])
+
+
+def _without_aliases(raw: Mapping[str, Any], study: Study) -> dict[str, Any]:
+    aliases = getattr(study, "ALIASES", {})
+    for alias, key in aliases.items():
+        if alias in raw and key in raw:
+            raise InputError(f"{alias} is another name for {key}: give only one of the two")
+    return {aliases.get(key, key): value for key, value in raw.items()}
 
 
 def _refuse_twins(cells: Iterable[Cell]) -> None:
@@ -138,17 +153,17 @@ def _refuse_twins(cells: Iterable[Cell]) -> None:
             raise InputError(f"replicates has two values for one cell ({rest}): give it one")
 
 
-def _grid_cells(raw: Mapping[str, Any], study: Study) -> list[Cell]:
-    rows = raw.get("rows", [{}])
-    if not isinstance(rows, list) or not rows or not all(isinstance(r, Mapping) for r in rows):
-        raise InputError("rows must be a list of one or more rows, such as `- {n: 1e4, k: 100}`")
+def _grid_cells(
+    raw: Mapping[str, Any], rows: list[dict[str, Any]], study: Study, own: OwnParameters
+) -> list[Cell]:
+    parameters = {**study.PARAMETERS, **own.fields()}
     as_lists = {
         name: Field(fields.one_or_more(parse), default if default is REQUIRED else [default])
-        for name, (parse, default) in study.PARAMETERS.items()
+        for name, (parse, default) in parameters.items()
     }
     grids = []
     for row in rows:
-        check_keys(row, study.PARAMETERS)
+        check_keys(row, parameters)
         grids.append(_parse_fields({**raw, **row}, as_lists))
     size = sum(math.prod(map(len, grid.values())) for grid in grids)
     if size > MAX_CELLS:
@@ -156,7 +171,7 @@ def _grid_cells(raw: Mapping[str, Any], study: Study) -> list[Cell]:
     cells = []
     for row, grid in zip(rows, grids, strict=True):
         points = (dict(zip(grid, each, strict=True)) for each in itertools.product(*grid.values()))
-        of_row = list(map(study.resolve, points))
+        of_row = [own.settle(study.resolve(point)) for point in points]
         _refuse_unused(row, of_row, study)
         cells += of_row
     _refuse_unused(raw, cells, study)
@@ -165,7 +180,10 @@ def _grid_cells(raw: Mapping[str, Any], study: Study) -> list[Cell]:
 
 def _refuse_unused(written: Iterable[str], cells: list[Cell], study: Study) -> None:
     """A key that all its cells leave blank shows that the key which would use it was forgotten."""
-    for key, need in getattr(study, "ONLY_WITH", {}).items():
+    needs = getattr(study, "ONLY_WITH", {})
+    if all(is_reference(cell.get("model") or "") and cell.get("k") for cell in cells):
+        needs = dict.fromkeys(study.PARAMETERS.keys() - {"constant"}, "a model that takes it")
+    for key, need in needs.items():
         if key in written and all(cell[key] is None for cell in cells):
             raise InputError(f"{key} has no effect without {need}: give that, or remove {key}")
 

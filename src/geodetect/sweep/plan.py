@@ -13,9 +13,9 @@ from geodetect.studies.common.interface import Experiment, Task, load_study
 from geodetect.sweep.config import Config
 from geodetect.sweep.packing import Stretch, pack
 from geodetect.sweep.provenance import is_published, software
-from geodetect.sweep.simulate import simulation_version
 from geodetect.sweep.store import Store, read_json, write_json
 from geodetect.sweep.tables import summary_version
+from geodetect.sweep.versions import library_versions, simulation_version
 
 
 class Source(NamedTuple):
@@ -102,7 +102,7 @@ class Plan:
             ],
             "figures": list(self.figures[experiment.name]),
             "summary_code": summary_version(experiment.study),
-            "software": software(),
+            "software": software() | library_versions(t.uses for t in tasks.values()),
         }
         name = digest(json.dumps(recipe))
         # A new time stamp makes Snakemake rebuild the tables, even if its own records are lost.
@@ -128,7 +128,8 @@ def _definition(task: Task, seed: int) -> dict[str, Any]:
     """All that the rows of a task depend on."""
     return {
         "measure": task.measure,
-        "version": simulation_version(task.measure),
+        "version": simulation_version(task.measure, task.uses),
+        "uses": task.uses,
         "parameters": task.parameters,
         "settings": task.settings or {},
         "seed": seed,

@@ -1,6 +1,7 @@
 """The record of how an experiment's folder was made."""
 
 import math
+import os
 import platform
 import shutil
 import subprocess
@@ -11,8 +12,8 @@ from typing import Any
 from geodetect.core.checks import InputError
 from geodetect.core.text import to_text
 from geodetect.studies.common.interface import Experiment
-from geodetect.sweep.simulate import installed_version
 from geodetect.sweep.store import read_json, write_json
+from geodetect.sweep.versions import installed_version
 
 TABLE_FORMAT = 1
 PROVENANCE = "provenance.json"
@@ -29,10 +30,14 @@ def write_provenance(folder: Path, name: str, recipe: dict[str, Any], tables: li
     record = {
         "table_format": TABLE_FORMAT,
         "recipe": name,
+        "study_folder": os.path.relpath(Path.cwd(), folder.resolve()),
         "tables": tables,
         "figures": recipe["figures"],
         "code": {
-            "measures": {task["measure"]: task["version"] for task in recipe["tasks"]},
+            "measures": {
+                " ".join([task["measure"], *task["uses"]]): task["version"]
+                for task in recipe["tasks"]
+            },
             "summary": recipe["summary_code"],
             "commit": _git_commit(),
         },

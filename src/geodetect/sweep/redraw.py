@@ -2,41 +2,80 @@
 
 import csv
 import itertools
+from collections.abc import Mapping
+from contextlib import chdir, suppress
 from pathlib import Path
 from typing import Any
 
 from geodetect.core.checks import InputError, check_integer
 from geodetect.core.text import to_text
 from geodetect.studies.common.interface import load_study
-from geodetect.sweep.provenance import read_experiment
+from geodetect.sweep.provenance import read_provenance
+
+_STUDY_WITH_COLUMN = {"kernel": "block_model", "file": "network", "k": "detection"}
 
 
-def redraw(table: str | Path, row: int) -> Any:
-    """The sample behind a row of an experiment's table, such as results/figure1/replicates.csv.
+def redraw(table: Any, row: Any = None) -> Any:
+    """The sample behind a row of an experiment's table.
 
-    Rows count from 0, as in the frame that `pandas.read_csv` gives.
+    Parameters
+    ----------
+    table : the table's file, such as results/figure1/replicates.csv; or a row of a frame, alone.
+    row : a row of the table's frame, or its number from 0. A number is found by reading up to it.
+
+    Examples
+    --------
+    >>> rows = pandas.read_csv("results/figure1/replicates.csv")  # doctest: +SKIP
+    >>> sample = redraw(rows.loc[rows["W"].idxmax()])  # doctest: +SKIP
     """
-    table, row = Path(table), check_integer("row", row, 0)
-    experiment = read_experiment(table.parent)
-    with table.open(encoding="utf-8", newline="") as file:
-        texts = next(itertools.islice(csv.DictReader(file), row, None), None)
-    if texts is None or "replicate" not in texts:
-        raise InputError(f"{table} has no row {row} that names a replicate")
-    study = load_study(experiment.study)
-    tasks = (task for cell in experiment.cells for task in study.tasks(cell, experiment.options))
-    # A stored row may hold a value for a parameter that has no effect on it.
-    fitting = [
-        task.parameters
-        for task in tasks
-        if all(to_text(value) in ("", texts.get(key)) for key, value in task.parameters.items())
-    ]
-    if not fitting:
-        raise InputError(f"row {row} of {table} belongs to no cell of the experiment")
-    parameters = min(fitting, key=lambda parameters: list(parameters.values()).count(None))
-    sample = study.sample(parameters, experiment.seed, int(texts["replicate"]), table.stem)
+    if row is None and hasattr(table, "keys"):
+        table, row = getattr(table, "attrs", {}).get("table"), table
+    if not hasattr(row, "keys"):
+        row = _read_row(Path(table), check_integer("row", row, 0))
+    texts = {str(key): to_text(row[key]) for key in row.keys()}  # noqa: SIM118  (a Series)
+    if not (texts.get("replicate") and texts.get("seed")):
+        raise InputError("that row names no replicate: take one of a table such as replicates.csv")
+    purpose, folder, known = texts.get("purpose") or "replicates", Path.cwd(), {}
+    if table is None:
+        study = next((name for key, name in _STUDY_WITH_COLUMN.items() if key in texts), None)
+    else:
+        record = read_provenance(Path(table).parent)
+        experiment, purpose = record["experiment"], Path(table).stem
+        study, texts["seed"] = experiment["study"], str(experiment["seed"])
+        # A float would have rounded a long seed, and a name may look like a number.
+        known = {
+            (k, to_text(v)): v
+            for cell in experiment["cells"]
+            for k, v in cell.items()
+            if v != "inf"
+        }
+        if (
+            "study_folder" in record
+            and (Path(table).parent / record["study_folder"] / "Snakefile").exists()
+        ):
+            folder = Path(table).parent / record["study_folder"]
+    values = {key: known.get((key, text), _from_text(text)) for key, text in texts.items()}
+    with chdir(folder):  # where the paths in a config start from
+        sample = load_study(study).sample(values, values["seed"], values["replicate"], purpose)
     if texts.get("edges") not in (None, "", str(sample.graph.m)):
         raise InputError(
-            f"this version of geodetect draws another graph for row {row} of {table}: "
-            "install the one that provenance.json names"
+            "the graph that is drawn now is another than that row's: restore the files, and the "
+            "version of geodetect that provenance.json names"
         )
     return sample
+
+
+def _read_row(table: Path, row: int) -> Mapping[str, str]:
+    read_provenance(table.parent)
+    with table.open(encoding="utf-8", newline="") as file:
+        texts = next(itertools.islice(csv.DictReader(file), row, None), None)
+    if texts is None:
+        raise InputError(f"{table} has no row {row} that names a replicate")
+    return texts
+
+
+def _from_text(text: str) -> Any:
+    for convert in (int, float):
+        with suppress(ValueError):
+            return convert(text)
+    return {"": None, "True": True, "False": False}.get(text, text)

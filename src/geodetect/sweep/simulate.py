@@ -1,64 +1,66 @@
 """Run one batch of replicates."""
 
 import itertools
-import sys
+import json
 import time
 from collections import defaultdict
-from functools import cache
-from importlib import import_module, metadata
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from geodetect.core.fingerprint import all_imports, code_fingerprint, digest
+from geodetect.core.checks import InputError
+from geodetect.core.fingerprint import digest
+from geodetect.core.text import describe
+from geodetect.core.user_code import own_traceback
 from geodetect.sweep.job import require_same_code
-from geodetect.sweep.store import read_json, write_json
+from geodetect.sweep.store import Store, read_json, write_json
+from geodetect.sweep.versions import measure_module, simulation_version
 
 Columns = dict[str, list[Any]]
 _SECONDS_BETWEEN_REPORTS = 20
 
 
-def measure_module(measure: str) -> str:
-    return f"geodetect.studies.measures.{measure}"
-
-
-@cache
-def simulation_version(measure: str) -> str:
-    """Identifies the code behind a measure's rows: ours, and the libraries that it imports."""
-    module = measure_module(measure)
-    libraries = {name.partition(".")[0] for name in all_imports(module)}
-    versions = map(installed_version, sorted(libraries - sys.stdlib_module_names - {"geodetect"}))
-    return digest(repr((code_fingerprint(module), code_fingerprint(__name__), list(versions))))
-
-
-@cache
-def installed_version(package: str) -> str | None:
-    try:
-        return metadata.version(package)
-    except metadata.PackageNotFoundError:
-        return None
-
-
 def run_batch(order_path: Path, output: Path) -> None:
-    pieces = read_json(order_path)["pieces"]
+    pieces, done = read_json(order_path)["pieces"], list[dict[str, Any]]()
     progress = _Progress(order_path.stem, sum(piece["stop"] - piece["start"] for piece in pieces))
-    write_json(output, [_run_piece(piece, progress) for piece in pieces])
+    for piece in pieces:
+        done.append({"tables": defaultdict(lambda: defaultdict(list)), "seconds": []})
+        try:
+            _run_piece(piece, done[-1], progress)
+        except (Exception, SystemExit) as error:
+            _keep_finished(Store(order_path.parents[2]), pieces, done)
+            cell, replicate = (
+                describe(piece["parameters"]),
+                piece["start"] + len(done[-1]["seconds"]),
+            )
+            raise InputError(
+                f"replicate {replicate} failed in the cell {cell}. Finished rows are kept.\n"
+                f"{own_traceback(error)}"
+            ) from None
+    write_json(output, done)
 
 
-def _run_piece(piece: dict[str, Any], progress: "_Progress") -> dict[str, Any]:
+def _run_piece(piece: dict[str, Any], rows: dict[str, Any], progress: "_Progress") -> None:
+    require_same_code(piece["version"], simulation_version(piece["measure"], tuple(piece["uses"])))
     module = import_module(measure_module(piece["measure"]))
-    require_same_code(piece["version"], simulation_version(piece["measure"]))
     measure = module.prepare(piece["parameters"] | piece["settings"], piece["seed"])
-    tables: dict[str, Columns] = defaultdict(lambda: defaultdict(list))
-    seconds = []
     for replicate in range(piece["start"], piece["stop"]):
         began = time.process_time()
         for table, columns in measure(replicate).items():
-            _append(tables[table], {"replicate": replicate, **columns})
-        seconds.append(round(time.process_time() - began, 6))
+            _append(rows["tables"][table], {"replicate": replicate, **columns})
+        rows["seconds"].append(round(time.process_time() - began, 6))
         progress.advance()
-    return {"tables": tables, "seconds": seconds}
+
+
+def _keep_finished(store: Store, pieces: list[dict[str, Any]], done: list[dict[str, Any]]) -> None:
+    """File the rows before a failure as a batch of their own, which the next run will find."""
+    pairs = [(piece, rows) for piece, rows in zip(pieces, done, strict=False) if rows["seconds"]]
+    if kept := [piece | {"stop": piece["start"] + len(rows["seconds"])} for piece, rows in pairs]:
+        batch = digest(json.dumps(kept))
+        write_json(store.order(batch), {"pieces": kept, "seconds": 0, "megabytes": 0})
+        write_json(store.rows(batch), [rows for _, rows in pairs])
 
 
 def _append(table: Columns, columns: dict[str, Any]) -> None:

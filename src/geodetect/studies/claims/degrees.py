@@ -26,7 +26,7 @@ def tasks(cell: Cell) -> list[Task]:
 
 def points(cell: Cell, results: Results) -> Iterator[Point]:
     for member, quantity in enumerate(_QUANTITIES):
-        rows = results.rows(planted.model_of(cell) | {"member": member})
+        rows = results.rows(planted.parameters_of(cell) | {"member": member})
         measured = jackknife(operator.truediv, rows["sum_degree"], rows["sum_weight"])
         expected = degree_per_weight(planted_model(cell), bool(member), *_light(cell))
         yield Point(quantity, cell, *measured, expected, 1)

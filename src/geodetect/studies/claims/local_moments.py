@@ -31,7 +31,7 @@ def points(cell: Cell, results: Results) -> Iterator[Point]:
     model = planted_model(cell)
     for low, high in itertools.pairwise(_class_edges(cell)):
         place = {"weight_from": low}
-        a, b = (results.rows(planted.model_of(cell) | place | {"member": m}) for m in (0, 1))
+        a, b = (results.rows(planted.parameters_of(cell) | place | {"member": m}) for m in (0, 1))
         place = cell | place
         measured = jackknife(operator.truediv, 2 * model.mu * a["sum_W_a"], a["vertices"])
         yield Point(

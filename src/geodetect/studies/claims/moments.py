@@ -7,23 +7,34 @@ from geodetect.core.checks import InputError
 from geodetect.studies.claims.evidence import jackknife
 from geodetect.studies.common import planted
 from geodetect.studies.common.interface import Cell, Task
+from geodetect.studies.measures.methods import find_statistic
 
 
 def triangle_task(model: Cell, replicates: int) -> Task:
     _require_iid(model)
-    return Task("triangles", planted.model_of(model), replicates, planted.graph_cost(model))
+    return planted.task(
+        "statistic",
+        planted.parameters_of(model),
+        replicates,
+        find_statistic("paper"),
+        {"method": "paper"},
+    )
 
 
 def class_task(cell: Cell, class_edges: list[float]) -> Task:
     _require_iid(cell)
     if not 0 < cell["k"] < cell["n"]:
         raise InputError("k must be from 1 to n - 1 for this claim, which compares the two types")
-    cost = planted.graph_cost(cell)
-    cost = cost._replace(
-        seconds=1.5 * cost.seconds, megabytes=2 * cost.megabytes, rows=2 * (len(class_edges) - 1)
+    settings, rows = {"class_edges": class_edges}, 2 * (len(class_edges) - 1)
+    return planted.task(
+        "by_weight",
+        planted.parameters_of(cell),
+        cell["replicates"],
+        None,
+        settings,
+        calls=1.5,
+        rows=rows,
     )
-    settings = {"class_edges": class_edges}
-    return Task("by_weight", planted.model_of(cell), cell["replicates"], cost, settings)
 
 
 def variance_with_error(values: ArrayLike) -> tuple[float, float]:

@@ -22,7 +22,7 @@ def tasks(cell: Cell) -> list[Task]:
 
 
 def points(cell: Cell, results: Results) -> Iterator[Point]:
-    model, values = planted_model(cell), results.rows(planted.model_of(cell))["W"]
+    model, values = planted_model(cell), results.rows(planted.parameters_of(cell))["W"]
     yield Point("mean of W", cell, *mean_with_error(values), mean_w(model), 1 / 6)
     # Rare triangles of light vertices carry the variance. A sample that has met none of them
     # would also understate its own error.

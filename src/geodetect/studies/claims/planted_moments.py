@@ -23,7 +23,7 @@ def tasks(cell: Cell) -> list[Task]:
 
 
 def points(cell: Cell, results: Results) -> Iterator[Point]:
-    model, values = planted_model(cell), results.rows(planted.model_of(cell))["W"]
+    model, values = planted_model(cell), results.rows(planted.parameters_of(cell))["W"]
     null = replace(model, k=0)
     null_mean, limit = mean_w(null), model.k * limit_per_member(model)
     yield Point(_MEAN, cell, *mean_with_error(values - null_mean), mean_w(model) - null_mean, limit)

@@ -4,35 +4,31 @@ import math
 from collections.abc import Iterator
 
 from geodetect.core.checks import InputError
-from geodetect.inference.calibration import theorem_window
 from geodetect.inference.scoring import risks
 from geodetect.studies.claims.evidence import Point, growth, mean_with_error, rounded
 from geodetect.studies.common import planted
 from geodetect.studies.common.interface import Cell, Record, Task
 from geodetect.studies.common.results import Results
-from geodetect.studies.measures.planted_graphs import planted_model
+from geodetect.studies.measures.methods import find_estimator
 
 ALONG = "n"
 _RISK = "risk (3.8) from the middle of the window"
 
 
 def tasks(cell: Cell) -> list[Task]:
-    rule = planted.rule_of(cell | {"constant": "calibrated"})
+    rule = planted.parameters_of(cell) | {"constant": "least_risk"}
     if cell["k"] == 0:
         raise InputError("k must be at least 1 for this claim")
-    low, high = theorem_window(planted_model(cell))
+    n, k, tau = cell["n"], cell["k"], cell["tau"]
+    low, high = cell["w0"] * (n * math.log(n) / k) ** (1 / tau), cell["w0"] * k ** (1 / (tau - 1))
     if low >= high:
         raise InputError(f"k = {cell['k']} is too small at n = {cell['n']}: the window is empty")
-    middle = rounded(math.sqrt(low * high))
-    # The constant is tuned, on pilot graphs, for the members that the theorem is about.
-    heaviest = math.ceil(rounded(cell["k"] * (middle / cell["w0"]) ** (1 - cell["tau"])))
-    settings = {"min_weights": [middle], "largest_m": heaviest}
-    cost = planted.flagging_cost(rule, heaviest)
-    return [Task("recovery", rule, cell["replicates"], cost, settings)]
+    settings = {"min_weights": [rounded(math.sqrt(low * high))], "method": "paper"}
+    return [planted.task("recovery", rule, cell["replicates"], find_estimator("paper"), settings)]
 
 
 def points(cell: Cell, results: Results) -> Iterator[Point]:
-    rows = results.rows(planted.model_of(cell))
+    rows = results.rows(planted.parameters_of(cell))
     warning = planted.tuning_warning(rows)
     yield Point(_RISK, cell, *mean_with_error(risks(rows)), limit=0, warning=warning)
 

@@ -21,7 +21,7 @@ _WHOLE, _INSIDE = "mean of W", "its part from the community's own triangles"
 def _community_alone(cell: Cell) -> Cell:
     """The model of the community's own subgraph, with every weight times k / n."""
     changes = {"n": cell["k"], "w0": cell["w0"] * cell["k"] / cell["n"]}
-    return planted.model_of(cell) | changes | {"correction": "none", "scaling": "dense"}
+    return planted.parameters_of(cell) | changes | {"correction": "none", "scaling": "dense"}
 
 
 def tasks(cell: Cell) -> list[Task]:
@@ -34,7 +34,7 @@ def tasks(cell: Cell) -> list[Task]:
 
 def points(cell: Cell, results: Results) -> Iterator[Point]:
     model = planted_model(cell)
-    whole = results.rows(planted.model_of(cell))["W"]
+    whole = results.rows(planted.parameters_of(cell))["W"]
     yield Point(_WHOLE, cell, *mean_with_error(whole), mean_w(model))
     inside = results.rows(_community_alone(cell))["W"] * (model.k / model.n) ** 3
     yield Point(_INSIDE, cell, *mean_with_error(inside), mean_community_w(model))

@@ -14,8 +14,14 @@ def varying(cells: Sequence[Cell]) -> list[str]:
         return len({tuple(to_text(cell.get(key)) for key in keys) for cell in cells})
 
     needed, total = [name for name in names if distinct([name]) > 1], distinct(names)
+    solved = "w0" if any(cell.get("mean_degree") for cell in cells) else None
     # Parameters that merely change together all stay, or a curve would hide one of its causes.
-    for name in ("replicates", "k" if "n" in needed and "k_rule" in names else "k_rule"):
+    for name in (
+        "replicates",
+        "test",
+        solved,
+        "k" if "n" in needed and "k_rule" in names else "k_rule",
+    ):
         rest = [other for other in needed if other != name]
         if distinct(rest) == total:
             needed = rest

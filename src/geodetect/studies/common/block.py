@@ -1,26 +1,25 @@
 """The block model's parameters in a config, and what its graphs cost."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import MISSING
-from dataclasses import fields as fields_of
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from geodetect.block_model.kernels import TabulatedKernel
 from geodetect.block_model.model import BYTES_PER_EDGE, BYTES_PER_PAIR, KernelBlockModel
-from geodetect.core.checks import InputError, check_choice, check_keys
+from geodetect.core.checks import InputError
+from geodetect.methods.common.lookup import is_reference
 from geodetect.studies.common import fields
 from geodetect.studies.common.interface import Cell, Cost, Field
+from geodetect.studies.common.laws import build, law_text
+from geodetect.studies.common.own_parameters import function_name
 from geodetect.studies.measures.block_graphs import (
-    DISTRIBUTIONS,
     KERNEL_KEYS,
     KERNELS,
     MODEL_KEYS,
-    as_text,
     block_model,
-    keywords,
 )
+from geodetect.studies.measures.laws import as_text, keywords
+from geodetect.studies.measures.own_model import find_model
 
 DENSITY_KEYS = ("intensity", "lambda_i", "lambda_s")
 _KEYS_OF = {name: keywords(kind) for name, kind in KERNELS.items()} | {"tabulated": ["table"]}
@@ -30,42 +29,8 @@ ONLY_WITH = {
 }
 
 
-def _build(name: str, kind: type, raw: Any) -> Any:
-    """A table or a distribution from a mapping of its keywords."""
-    allowed = keywords(kind)
-    if not isinstance(raw, Mapping):
-        raise InputError(f"{name} must hold the keys {', '.join(allowed)}, not {raw!r}")
-    try:
-        check_keys(raw, allowed)
-        for field in fields_of(kind):
-            if field.default is MISSING and field.name not in raw:
-                raise InputError(f"the key {field.name} is missing")
-        return kind(**{key: _numbers(key, value) for key, value in raw.items()})
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
-
-
-def _numbers(name: str, raw: Any) -> Any:
-    if isinstance(raw, list):
-        return [fields.number(name, item) for item in raw]
-    return fields.number(name, raw)
-
-
 def _table(name: str, raw: Any) -> str:
-    return as_text(_build(name, TabulatedKernel, raw))
-
-
-def _weights(name: str, raw: Any) -> str:
-    if raw == "none":
-        return raw
-    if not isinstance(raw, Mapping) or "distribution" not in raw:
-        raise InputError(
-            f"{name} must be none, or a distribution such as "
-            f"{{distribution: uniform, low: 0.5, high: 1.5}}, not {raw!r}"
-        )
-    kind = check_choice("distribution", raw["distribution"], DISTRIBUTIONS)
-    rest = {key: value for key, value in raw.items() if key != "distribution"}
-    return f"{kind}({as_text(_build(name, DISTRIBUTIONS[kind], rest))})"
+    return as_text(build(name, TabulatedKernel, raw))
 
 
 PARAMETERS = {
@@ -77,7 +42,8 @@ PARAMETERS = {
     "radius": Field(fields.real(0), None),
     "scale": Field(fields.real(0), None),
     "table": Field(_table, None),
-    "weights": Field(_weights, "none"),
+    "weights": Field(partial(law_text, words=("none",)), "none"),
+    "model": Field(function_name(find_model), None),
     **{key: Field(fields.real(0), None) for key in DENSITY_KEYS},
 }
 
@@ -89,6 +55,8 @@ def resolve(values: Cell) -> Cell:
         raise InputError(
             f"give exactly one of {', '.join(DENSITY_KEYS)}, not {' and '.join(given) or 'none'}"
         )
+    if values["model"] and not find_model(values["model"]):
+        raise InputError(f"model must be your own, as models/mine.py:fn, not {values['model']!r}")
     kernel = values["kernel"]
     used = _KEYS_OF[kernel]
     cell = values | {key: None for key in KERNEL_KEYS if key not in used}
@@ -138,6 +106,8 @@ def cost(cell: Cell, estimators: list[str]) -> Cost:
     search = 4 + 1.2 * 2.1**model.d / 2 + 2 * model.kernel.uses_weights
     nanoseconds = 3e5 + 60 * vertices + pairs * (search + bool(estimators) * (search + 2))
     nanoseconds += pairs * 4 * len(estimators)
+    if any(map(is_reference, estimators)):  # a guess, since the code is the user's
+        nanoseconds *= 20
     if "spectral" in estimators:  # the steps grow with the graph's diameter
         nanoseconds += 2 * edges * min(30 + 2 * model.scale / model.kernel.radius, 250)
     size = 100 * vertices + BYTES_PER_EDGE * edges + BYTES_PER_PAIR * pairs * bool(estimators)

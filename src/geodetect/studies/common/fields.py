@@ -1,9 +1,11 @@
 """Parsers for config values, which arrive as the user typed them."""
 
 import math
+import os
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from geodetect.core.checks import InputError, check_choice, check_integer, check_real
@@ -44,18 +46,33 @@ def real(low: float, high: float = math.inf, *, closed: str = "") -> Parser:
     return lambda name, raw: check_real(name, number(name, raw), low, high, closed=closed)
 
 
+def text(name: str, raw: Any) -> str:
+    if not isinstance(raw, str | int | float) or not re.fullmatch(r"[^\n\0]+", str(raw)):
+        raise InputError(f"{name} must be one line of text, not {raw!r}")
+    return str(raw)
+
+
+def file(name: str, raw: Any) -> str:
+    """A relative path gets "./" where a table would take it for a formula or a number."""
+    path = Path(text(name, raw)).expanduser()
+    if not path.is_file():
+        raise InputError(f"{name} {raw!r} is not a file; relative paths start from {Path.cwd()}")
+    plain = path.is_absolute() or re.match(r"\.\.|[^\W\d].*[./\\]", str(path))
+    return str(path) if plain else f".{os.sep}{path}"
+
+
 def choice(choices: Iterable[str]) -> Parser:
     return lambda name, raw: check_choice(name, raw, choices)
 
 
-def word_or(word: str, parse: Parser) -> Parser:
-    """One keyword, or else whatever `parse` takes."""
+def word_or(words: tuple[str, ...], parse: Parser) -> Parser:
+    """A keyword, or else whatever `parse` takes."""
 
     def parse_either(name: str, raw: Any) -> Any:
         try:
-            return word if raw == word else parse(name, raw)
+            return raw if raw in words else parse(name, raw)
         except InputError as error:
-            raise InputError(f"{error}; or write {word}") from None
+            raise InputError(f"{error}; or write {' or '.join(words)}") from None
 
     return parse_either
 

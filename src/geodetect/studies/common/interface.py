@@ -42,6 +42,7 @@ class Task:
     replicates: int
     cost: Cost
     settings: Mapping[str, Any] | None = None  # any JSON; reaches the measure, but no column
+    uses: tuple[str, ...] = ()  # further modules, users' functions and files that the rows rest on
 
 
 class FigureSpec(NamedTuple):
@@ -63,7 +64,13 @@ class Experiment:
 class Study(Protocol):
     """The names that a module in geodetect.studies defines.
 
-    It may add ONLY_WITH: for each parameter that some cell must use if given, the setting it needs.
+    It may add:
+
+    - ONLY_WITH: for each parameter that some cell must use if given, the setting that it needs;
+    - ALIASES: other names for its keys;
+    - FUNCTIONS: for each key that names a method or a model, how to find that. Their own
+      parameters become axes, and `options["functions"]` describes them;
+    - FOR_MODELS: the parameters that a user's model may take by name.
     """
 
     PARAMETERS: Mapping[str, Field]  # each takes a list, and the grid is their product

@@ -23,8 +23,13 @@ class Estimate(NamedTuple):
         return Estimate(self.value, max(self.low, floor), min(self.high, ceiling))
 
 
+UNKNOWN = Estimate(math.nan, math.nan, math.nan)
+
+
 def proportion(outcomes: ArrayLike) -> Estimate:
     """The share of true outcomes, with Wilson's interval."""
+    if not np.size(outcomes):
+        return UNKNOWN
     return _wilson(float(np.mean(np.asarray(outcomes))), np.size(outcomes))
 
 
@@ -92,11 +97,18 @@ def mean(values: ArrayLike) -> Estimate:
     return Estimate(float(known.mean()), float(known.mean()) - half, float(known.mean()) + half)
 
 
+def root_mean_square(errors: np.ndarray) -> Estimate:
+    """Squares are skewed, so the interval is symmetric in ratio and not in difference."""
+    square = mean(errors * errors)
+    low = square.value * square.value / square.high if square.value else math.nan
+    return Estimate(*map(math.sqrt, (square.value, low, square.high)))
+
+
 def ratio(parts: ArrayLike, wholes: ArrayLike) -> Estimate:
     """Sum over sum, from one pair per graph. Graphs are the independent units, not vertices."""
     parts, wholes = np.asarray(parts, float), np.asarray(wholes, float)
     if wholes.sum() == 0:
-        return Estimate(math.nan, math.nan, math.nan)
+        return UNKNOWN
     value = float(parts.sum() / wholes.sum())
     linearised = mean((parts - value * wholes) / wholes.mean())
     low, high = value + linearised.low, value + linearised.high

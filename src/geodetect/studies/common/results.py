@@ -17,6 +17,9 @@ class Results:
         self._tables: dict[str, pd.DataFrame] = {}
         self._groups: dict[tuple[str, ...], dict[tuple[str, ...], Any]] = {}
 
+    def has(self, name: str) -> bool:
+        return (self.folder / f"{name}.csv").exists()
+
     def table(self, name: str) -> "pd.DataFrame":
         """The whole of `name`.csv."""
         import pandas as pd  # reading a config needs the studies, but not pandas

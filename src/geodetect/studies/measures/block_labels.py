@@ -1,24 +1,41 @@
 """How many labels of a block model's graph each estimator gets wrong."""
 
+from typing import Any
+
 import numpy as np
 
 from geodetect.block_model.labels import Labels
-from geodetect.block_model.model import BlockSample, KernelBlockModel, count_errors
+from geodetect.block_model.model import KernelBlockModel, count_errors
+from geodetect.core.checks import check_choice
+from geodetect.core.streams import derive_key
+from geodetect.methods.common.function import Function
+from geodetect.methods.common.lookup import find, is_reference
 from geodetect.studies.measures.block_graphs import block_model, block_samples
+from geodetect.studies.measures.own_model import seed_globally
 from geodetect.studies.measures.replicate import Parameters, Replicate, Rows
 
 ESTIMATORS = ("genie", "grow", "two_phase", "spectral")
 _MOST_EDGES_KEPT = 50_000
 
 
+def find_own_estimator(name: str) -> Function | None:
+    """A user's estimator, or None for one of ours, which share one pass over the pairs."""
+    if is_reference(name):
+        return find(name, [], ["graph", "positions", "weights"], ["model"])
+    check_choice("an estimator", name, ESTIMATORS)
+    return None
+
+
 def prepare(parameters: Parameters, seed: int) -> Replicate:
     model, samples = block_model(parameters), block_samples(parameters, seed)
     names = [name for name in ESTIMATORS if name in parameters["estimators"].split()]
+    if own := find_own_estimator(parameters["method"] or "grow"):
+        own, names = own.with_values(parameters), [own.name]
     lambda_i = float(f"{model.intensity * model.information():.10g}")
 
     def measure(replicate: int) -> Rows:
         sample = samples(replicate)
-        estimates, ratio = _estimate(model, sample, names)
+        estimates, ratio = _own(own, model, sample) if own else _estimate(model, sample, names)
         row = {"lambda_i": lambda_i, "vertices": sample.graph.n, "edges": sample.graph.m}
         row |= {f"errors_{name}": count_errors(estimates[name], sample.labels) for name in names}
         if "grow" in names:
@@ -29,8 +46,23 @@ def prepare(parameters: Parameters, seed: int) -> Replicate:
     return measure
 
 
+def _own(
+    function: Function, model: KernelBlockModel, sample: Any
+) -> tuple[dict[str, Labels], float]:
+    seed_globally(function, key := derive_key(sample.seed, "method"))
+    seen = {"positions": sample.positions.copy(), "weights": sample.weights.copy()}
+    result = function(key, graph=sample.graph, model=model, **seen)
+    labels = np.asarray(result)
+    if labels.shape != sample.labels.shape or not any(
+        np.isin(labels, pair).all() for pair in ((-1, 1), (0, 1))
+    ):
+        problem = f"it must give each of the {sample.graph.n:,} vertices +1 or -1, or 1 or 0"
+        raise function.wrong_result(result, problem)
+    return {function.name: np.where(labels > 0, 1, -1).astype(np.int8)}, 0.0
+
+
 def _estimate(
-    model: KernelBlockModel, sample: BlockSample, names: list[str]
+    model: KernelBlockModel, sample: Any, names: list[str]
 ) -> tuple[dict[str, Labels], float]:
     """Each estimator's labels, and the log-likelihood of `grow`'s less that of the true ones."""
     estimates, ratio = {}, 0.0
@@ -49,7 +81,7 @@ def _estimate(
     return estimates, ratio
 
 
-def _picture(sample: BlockSample, estimates: dict[str, Labels]) -> Rows:
+def _picture(sample: Any, estimates: dict[str, Labels]) -> Rows:
     """The first two coordinates, and all labels under the naming that is nearest the truth."""
     vertices: dict[str, np.ndarray] = {
         "vertex": np.arange(sample.graph.n),

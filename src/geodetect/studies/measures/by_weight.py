@@ -3,12 +3,12 @@
 import numpy as np
 
 from geodetect.core.triangles import weighted_triangles
-from geodetect.studies.measures.planted_graphs import planted_samples
+from geodetect.studies.measures.planted_graphs import Graphs
 from geodetect.studies.measures.replicate import Parameters, Replicate, Rows
 
 
 def prepare(parameters: Parameters, seed: int) -> Replicate:
-    draw, edges = planted_samples(parameters, seed), np.array(parameters["class_edges"], float)
+    draw, edges = Graphs(parameters, seed), np.array(parameters["class_edges"], float)
     classes = edges.size - 1
 
     def measure(replicate: int) -> Rows:

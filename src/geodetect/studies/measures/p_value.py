@@ -1,46 +1,50 @@
 """The p-value of a whole test on one graph, just as a user would get it."""
 
 import warnings
-from collections.abc import Callable
-from dataclasses import asdict
 
-from geodetect.core.streams import derive_key
+from geodetect.core.triangles import weighted_triangles
 from geodetect.inference.detection import detect
 from geodetect.inference.geometry import detect_geometry
 from geodetect.inference.identification import ConvergenceWarning, identify
-from geodetect.models.control import ControlModel
-from geodetect.models.sample import PlantedSample
-from geodetect.studies.measures.planted_graphs import planted_model, planted_seed
-from geodetect.studies.measures.replicate import Parameters, Replicate, Rows, replicate_seed
-from geodetect.studies.measures.shuffling import shuffled
+from geodetect.methods.common.function import Function
+from geodetect.studies.measures.methods import find_statistic, method_key
+from geodetect.studies.measures.planted_graphs import Graphs
+from geodetect.studies.measures.replicate import Parameters, Replicate, Rows
 
 _RESCALING = 37.0
 
 
-def samples(parameters: Parameters, seed: int) -> Callable[[int], PlantedSample]:
-    """A control graph shares all but the community's own edges with the planted one."""
-    model, seed_of_cell = planted_model(parameters), planted_seed(parameters, seed, "replicates")
-    if parameters["model"] == "control":
-        model = ControlModel(**asdict(model))
-    return lambda replicate: model.sample(replicate_seed(seed_of_cell, replicate))
+def find_test(name: str) -> Function:
+    """The test of geometry brings its own null graphs. All others are `detect` with a statistic."""
+    if name == "geometry":
+        return Function(name, lambda: None, traits={"LABEL": name, "COST": 2})
+    return find_statistic(name)
 
 
 def prepare(parameters: Parameters, seed: int) -> Replicate:
-    draw, given, test = samples(parameters, seed), parameters["given"], parameters["test"]
-    mu = planted_model(parameters).mu if given == "weights" else None
+    graphs, given = Graphs(parameters, seed), parameters.get("given", "weights")
+    function = find_test(parameters["method"]).with_values(parameters)
+    if function.trait("FROM_DEGREES") or parameters["host"]:
+        given = "degrees"
+    mu = graphs.model.mu if given == "weights" and graphs.model else None
 
     def measure(replicate: int) -> Rows:
-        sample = draw(replicate)
-        graph, true_weights, _ = shuffled(sample)
-        weights = {"weights": true_weights, "rescaled": _RESCALING * true_weights}.get(given)
-        nulls = {"replicates": parameters["null_graphs"], "seed": derive_key(sample.seed, "test")}
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            found = identify(graph, weights)
-        if test == "geometry":
+        sample, shown = graphs.shown(replicate, shuffle=given == "degrees")
+        graph, weights = sample.graph, {"weights": shown, "rescaled": _RESCALING * shown}.get(given)
+        nulls = {"replicates": parameters["null_graphs"], "seed": method_key(function, sample)}
+        row, searched = dict[str, float](edges=graph.m), {}
+        if parameters.get("search"):
+            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+                found = identify(graph, weights)
+            searched = {"found": int(found.found)}
+        else:
+            triangles = weighted_triangles(graph, shown)
+            row |= {"triangles": triangles.count, "W": triangles.total}
+        if function.name == "geometry":
             result = detect_geometry(graph, members=found.members, **nulls)
         else:
-            result = detect(graph, weights, method=test, mu=mu, **nulls)
-        row = {"edges": graph.m, "statistic": result.statistic, "p_value": result.p_value}
-        return {"replicates": row | {"found": int(found.found)}}
+            result = detect(graph, weights, method=function, mu=mu, **nulls)
+        tested = {"statistic": result.statistic, "p_value": result.p_value}
+        return {"replicates": row | tested | searched}
 
     return measure

@@ -1,43 +1,28 @@
 """One method's test statistic on one graph."""
 
-import math
+from typing import Any
 
-import numpy as np
-
-from geodetect.core.graph import Graph
 from geodetect.core.triangles import weighted_triangles
-from geodetect.methods.belief.evidence import evidence
-from geodetect.studies.measures.planted_graphs import planted_samples
+from geodetect.methods.common.calls import statistics
+from geodetect.studies.measures.methods import find_statistic, method_key
+from geodetect.studies.measures.planted_graphs import Graphs
 from geodetect.studies.measures.replicate import Parameters, Replicate, Rows
-from geodetect.studies.measures.shuffling import shuffled
-
-
-def average_clustering(graph: Graph) -> float:
-    """The mean local clustering coefficient, which is 0 for a degree below two."""
-    local = weighted_triangles(graph, np.ones(graph.n)).local  # n times the triangles at a vertex
-    closed = np.flatnonzero(local)
-    degrees = graph.degrees()[closed]
-    return math.fsum(2 * local[closed] / (degrees * (degrees - 1.0))) / (graph.n * graph.n)
-
-
-_STATISTICS = {
-    "paper": lambda graph, weights: weighted_triangles(graph, weights).total,
-    "paper_degrees": lambda graph, _: weighted_triangles(graph).total,
-    "propagation": evidence,
-    "propagation_degrees": lambda graph, _: evidence(graph),
-    "triangles": lambda graph, _: weighted_triangles(graph).count,
-    "clustering": lambda graph, _: average_clustering(graph),
-}
 
 
 def prepare(parameters: Parameters, seed: int) -> Replicate:
-    table, statistic = parameters.get("table", "replicates"), _STATISTICS[parameters["method"]]
-    draw = planted_samples(parameters, seed, purpose=table)
+    table = parameters.get("table", "replicates")
+    graphs = Graphs(parameters, seed, purpose=table)
+    function = find_statistic(parameters["method"]).with_values(parameters)
+    # Rows that calibrate say so, since their graphs are others than those of the same replicates.
+    last = {"p_value": None} if table == "replicates" else {"purpose": table}
 
     def measure(replicate: int) -> Rows:
-        graph, weights, _ = shuffled(draw(replicate))
-        found = weighted_triangles(graph, weights)
-        row = {"edges": graph.m, "triangles": found.count, "W": found.total}
-        return {table: row | {"statistic": statistic(graph, weights)}}
+        sample, weights = graphs.shown(replicate)
+        row: dict[str, Any] = {"edges": sample.graph.m, "triangles": None, "W": None}
+        row |= statistics(function, sample.graph, weights, method_key(function, sample))
+        if row["W"] is None and function.traits:  # a user's statistic is not made to wait for it
+            found = weighted_triangles(sample.graph, weights)
+            row |= {"triangles": found.count, "W": found.total}
+        return {table: row | last}
 
     return measure
