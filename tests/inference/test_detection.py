@@ -10,13 +10,14 @@ from scipy import stats
 
 import geodetect as gd
 from geodetect.inference.geometry import detect_geometry
-from geodetect.inference.paper import critical_value
 from geodetect.methods.belief.evidence import evidence
-from geodetect.studies.measures.shuffling import shuffled
+from geodetect.studies.common.intervals import critical_value
+from geodetect.studies.measures.planted_graphs import shuffled
 
 
 def samples(count, model=gd.PlantedModel, **parameters):
-    return [shuffled(model(**parameters).sample(seed)) for seed in range(count)]
+    drawn = (shuffled(model(**parameters).sample(seed)) for seed in range(count))
+    return [(sample.graph, sample.weights, sample.community) for sample in drawn]
 
 
 @pytest.mark.parametrize("with_weights", [True, False])
@@ -70,7 +71,7 @@ def test_by_default_the_test_stops_when_its_answer_is_clear():
 
 def test_the_statistic_depends_on_the_graph_and_weights_alone():
     sample = gd.PlantedModel(n=5000, k=100).sample(1)
-    graph, weights, _ = shuffled(sample)
+    graph, weights = shuffled(sample).graph, shuffled(sample).weights
     statistic = gd.detect(sample.graph, sample.weights, replicates=1).statistic
     assert gd.detect(sample.graph, sample.weights, replicates=5, mu=4).statistic == statistic
     assert evidence(graph, 1e9 * weights) == pytest.approx(statistic, rel=1e-6)

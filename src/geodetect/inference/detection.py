@@ -1,6 +1,5 @@
 """Is there a community? A Monte Carlo test against the null model."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
@@ -16,9 +15,10 @@ from geodetect.inference.monte_carlo import (
     monte_carlo_test,
     side_by_side,
 )
-from geodetect.inference.weight_law import check_law
 from geodetect.methods.belief.evidence import known_weights
-from geodetect.methods.common.lookup import is_reference, statistic_of
+from geodetect.methods.common.calls import statistic_of
+from geodetect.methods.common.lookup import Method, find
+from geodetect.methods.common.weight_law import check_law
 
 _USUAL_DRAWS, USUAL_LEVEL = 399, 0.05
 
@@ -36,7 +36,7 @@ def detect(
     graph: Any,
     weights: Any = None,
     *,
-    method: str | Callable[..., float] = "propagation",
+    method: Method = "propagation",
     replicates: int | None = None,
     seed: int | None = None,
     mu: float | None = None,
@@ -65,9 +65,12 @@ def detect(
     0.05
     """
     seed, mu = resolve_seed(seed), check_law(mu, tau, w0)[0]
-    statistic, stopping = statistic_of(method, seed), check_replicates(replicates)
+    function, stopping = find(method, ["statistic"]), check_replicates(replicates)
+    statistic = statistic_of(function, seed)
     graph, weights = graph_and_weights(graph, weights)
     known = known_weights(graph, weights)
+    if function.trait("FROM_DEGREES"):
+        known = None
     null: nulls.Null = partial(nulls.chung_lu, mu=mu)
     if known is None:
         null = partial(nulls.rewirings, groups=nulls.degree_groups(graph))
@@ -77,11 +80,10 @@ def detect(
         return statistic(graphs(index), known)
 
     # A user's function may not be safe to call from several threads.
-    built_in = isinstance(method, str) and not is_reference(method)
-    draws = side_by_side(draw, graph.m) if built_in else map(draw, count())
+    draws = side_by_side(draw, graph.m) if function.traits else map(draw, count())
     return Detection(
         **vars(monte_carlo_test(observed, draws, **stopping)),
-        method=method if isinstance(method, str) else getattr(method, "__name__", repr(method)),
+        method=function.name,
         null_model="rewiring" if known is None else "chung_lu",
         seed=seed,
     )

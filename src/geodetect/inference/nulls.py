@@ -15,8 +15,8 @@ from geodetect.core.elementary import total
 from geodetect.core.graph import Graph
 from geodetect.core.rewiring import SWAPS_PER_EDGE, rewire
 from geodetect.core.streams import derive_key
-from geodetect.inference.weight_law import null_mu
 from geodetect.methods.belief.classes import weight_classes
+from geodetect.methods.common.weight_law import null_mu
 from geodetect.models.chung_lu import sample_chung_lu
 
 Graphs = Callable[[int], Graph]
