@@ -4,9 +4,9 @@ import warnings
 from typing import Any
 
 from geodetect.core.checks import InputError, check_integer, check_keys, check_real
-from geodetect.core.graph import Graph
 from geodetect.core.streams import resolve_seed
 from geodetect.core.triangles import checked_weights
+from geodetect.inference.inputs import graph_and_weights
 from geodetect.methods.common import calls
 from geodetect.methods.common.estimate import Estimate
 from geodetect.methods.common.lookup import Method, find
@@ -18,7 +18,7 @@ class ConvergenceWarning(UserWarning):
 
 
 def identify(
-    graph: Graph,
+    graph: Any,
     weights: Any = None,
     *,
     method: Method = "propagation",
@@ -36,7 +36,7 @@ def identify(
 
     Parameters
     ----------
-    graph, weights : the network, and its weights if they are known. They default to the degrees.
+    graph, weights : what `read_network` and `read_weights` take. Weights default to the degrees.
     method : "propagation", which learns all that it needs from the graph; "paper", the rule (3.5)
         with the unbiased form of (3.11); or your own function of the graph and the weights.
     min_evidence : below it, no community is reported.
@@ -60,6 +60,7 @@ def identify(
     if not function.traits:  # our defaults must not replace those of a user's function
         usual = {name: value for name, value in usual.items() if value != _DEFAULTS[name]}
     function = function.with_values(usual | options)
+    graph, weights = graph_and_weights(graph, weights)
     values = checked_weights(graph, weights)
     found = calls.estimate(function, graph, None if weights is None else values, resolve_seed(seed))
     if isinstance(found, calls.Scores):

@@ -72,7 +72,7 @@ def figures(experiment: Experiment) -> dict[str, FigureSpec]:
         "size": FigureSpec(
             "size.estimates",
             "Each method's estimates in single graphs, and their mean with its 95% interval. A "
-            "rule with scores has one for the m-th heaviest flagged vertex, as printed and unbiased.",
+            "rule with scores has one for the m-th heaviest flagged vertex, printed and unbiased.",
         ),
         "errors": FigureSpec(
             "size.errors",

@@ -3,7 +3,7 @@
 import warnings
 
 from geodetect.core.triangles import weighted_triangles
-from geodetect.inference.detection import detect
+from geodetect.inference.detection import Detection, detect
 from geodetect.inference.geometry import detect_geometry
 from geodetect.inference.identification import ConvergenceWarning, identify
 from geodetect.methods.common.function import Function
@@ -24,7 +24,7 @@ def find_test(name: str) -> Function:
 def prepare(parameters: Parameters, seed: int) -> Replicate:
     graphs, given = Graphs(parameters, seed), parameters.get("given", "weights")
     function = find_test(parameters["method"]).with_values(parameters)
-    if function.trait("FROM_DEGREES") or parameters["host"]:
+    if parameters["host"]:
         given = "degrees"
     mu = graphs.model.mu if given == "weights" and graphs.model else None
 
@@ -40,6 +40,7 @@ def prepare(parameters: Parameters, seed: int) -> Replicate:
         else:
             triangles = weighted_triangles(graph, shown)
             row |= {"triangles": triangles.count, "W": triangles.total}
+        result: Detection
         if function.name == "geometry":
             result = detect_geometry(graph, members=found.members, **nulls)
         else:
