@@ -103,7 +103,7 @@ experiments:
     k: [30, 50]
     replicates: 2
   p_values: {study: significance, method: "methods/mine.py:same_as_w", n: 300, k: 300,
-             replicates: 2, null_graphs: 19}
+             replicates: 2, null_graphs: 19, correction: none}
   cliques:
     study: identification
     model: "models/mine.py:clique"
@@ -352,7 +352,7 @@ def test_detect_and_identify_take_a_callable():
     assert np.array_equal(ours.null_statistics, theirs.null_statistics)
     found = gd.identify(graph, weights, method=lambda g, w, least=1: w > least, least=4)
     assert np.array_equal(found.members, weights > 4)
-    with pytest.raises(gd.InputError, match="return other numbers as geodetect.Scores"):
+    with pytest.raises(gd.InputError, match="return other numbers as geodetect"):
         gd.identify(graph, method=lambda graph: graph.degrees())
     with pytest.raises(gd.InputError, match="for all 500 vertices"):
         gd.identify(graph, method=lambda graph: [1, 5, 7])
