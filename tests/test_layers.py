@@ -56,7 +56,7 @@ def test_every_export_exists(name):
     ("modules", "unwanted"),
     [
         ("geodetect, geodetect.sweep.launch", "numpy numba"),
-        ("geodetect.sweep.simulate, geodetect.studies.measures.triangles", "pandas matplotlib"),
+        ("geodetect.sweep.simulate, geodetect.studies.measures.statistic", "pandas matplotlib"),
         ("geodetect.sweep.plan, geodetect.studies.theory", "pandas scipy.stats matplotlib"),
         ("geodetect.plots.detection", "seaborn scipy.stats"),
     ],

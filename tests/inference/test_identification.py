@@ -2,13 +2,13 @@ import itertools
 
 import numpy as np
 import pytest
-from geodetect.inference.paper import flag_vertices
-from geodetect.studies.measures.shuffling import shuffled
 
 import geodetect as gd
 from geodetect.inference.calibration import best_cut
 from geodetect.inference.identification import ConvergenceWarning
 from geodetect.methods.common.estimate import best_f1_set
+from geodetect.methods.paper import scores as paper_scores
+from samples import shuffled
 from scores import f1_score
 
 
@@ -99,7 +99,7 @@ def test_the_paper_method():
     sample = gd.PlantedModel(n=200_000, k=10_000).sample(1)
     graph, weights = sample.graph, sample.weights
     given = gd.identify(graph, weights, method="paper", constant=0.01, tau=2.5, w0=1)
-    flagged = flag_vertices(gd.weighted_triangles(graph, weights).local, weights, 0.01)
+    flagged = paper_scores(graph, weights).values > 0.01
     assert (given.members == flagged).all()
     assert given.size == pytest.approx(19 * weights[flagged][19] ** 1.5)
     fitted, rescaled = (gd.identify(graph, unit * weights, method="paper") for unit in (1, 50))

@@ -1,5 +1,6 @@
 """Is there a community? A Monte Carlo test against the null model."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
@@ -17,7 +18,7 @@ from geodetect.inference.monte_carlo import (
 )
 from geodetect.methods.belief.evidence import known_weights
 from geodetect.methods.common.calls import statistic_of
-from geodetect.methods.common.lookup import Method, find
+from geodetect.methods.common.lookup import find
 from geodetect.methods.common.weight_law import check_law
 
 _USUAL_DRAWS, USUAL_LEVEL = 399, 0.05
@@ -36,7 +37,7 @@ def detect(
     graph: Any,
     weights: Any = None,
     *,
-    method: Method = "propagation",
+    method: str | Callable[..., float] = "propagation",
     replicates: int | None = None,
     seed: int | None = None,
     mu: float | None = None,
@@ -65,12 +66,10 @@ def detect(
     0.05
     """
     seed, mu = resolve_seed(seed), check_law(mu, tau, w0)[0]
-    function, stopping = find(method, ["statistic"]), check_replicates(replicates)
-    statistic = statistic_of(function, seed)
+    function = find(method, ["statistic"])
+    statistic, stopping = statistic_of(function, seed), check_replicates(replicates)
     graph, weights = graph_and_weights(graph, weights)
-    known = known_weights(graph, weights)
-    if function.trait("FROM_DEGREES"):
-        known = None
+    known = None if function.trait("FROM_DEGREES") else known_weights(graph, weights)
     null: nulls.Null = partial(nulls.chung_lu, mu=mu)
     if known is None:
         null = partial(nulls.rewirings, groups=nulls.degree_groups(graph))

@@ -24,7 +24,7 @@ def find_test(name: str) -> Function:
 def prepare(parameters: Parameters, seed: int) -> Replicate:
     graphs, given = Graphs(parameters, seed), parameters.get("given", "weights")
     function = find_test(parameters["method"]).with_values(parameters)
-    if function.trait("FROM_DEGREES") or parameters["host"]:
+    if parameters["host"]:
         given = "degrees"
     mu = graphs.model.mu if given == "weights" and graphs.model else None
 
@@ -40,8 +40,9 @@ def prepare(parameters: Parameters, seed: int) -> Replicate:
         else:
             triangles = weighted_triangles(graph, shown)
             row |= {"triangles": triangles.count, "W": triangles.total}
+        result: Detection
         if function.name == "geometry":
-            result: Detection = detect_geometry(graph, members=found.members, **nulls)
+            result = detect_geometry(graph, members=found.members, **nulls)
         else:
             result = detect(graph, weights, method=function, mu=mu, **nulls)
         tested = {"statistic": result.statistic, "p_value": result.p_value}
