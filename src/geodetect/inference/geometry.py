@@ -20,7 +20,7 @@ from geodetect.inference.blocks import find_blocks
 from geodetect.inference.detection import USUAL_LEVEL, Detection, check_replicates
 from geodetect.inference.identification import identify
 from geodetect.inference.inputs import graph_and_weights, member_mask
-from geodetect.inference.monte_carlo import monte_carlo_test, side_by_side
+from geodetect.inference.monte_carlo import MonteCarloTest, monte_carlo_test, side_by_side
 from geodetect.inference.nulls import rewirings
 from geodetect.methods.belief.classes import weight_classes
 
@@ -107,13 +107,10 @@ def geometry_test(
     factor = 1 + unseen * unseen * unseen / max(count, 1)
     draws = side_by_side(lambda i: factor * weighted_triangles(graphs(i)).total, inside.m)
     test = monte_carlo_test(weighted_triangles(inside).total, draws, most=most, level=level)
-    effect = test.summary()
-    most_excess = test.statistic - (effect["null_mean"] - 2 * effect["null_sd"]) / factor
-    least_geometric = _LEAST_CLOSING * max(leaving, _LEAST_CAP) * _paths(inner, degrees)
     verdict = "undecided"
     if test.p_value <= (level or USUAL_LEVEL):
         verdict = "geometric"
-    elif inside.m and most_excess < least_geometric:
+    elif _most_closed(test, factor, inner, degrees) < _LEAST_CLOSING * max(leaving, _LEAST_CAP):
         verdict = "dense"
     return GeometryTest(
         **vars(test),
@@ -135,6 +132,16 @@ def _unseen_split(edges_per_vertex: float) -> float:
         if edges_per_vertex * gain >= log(2.0):  # the cost of naming a vertex's half
             return step / 1000
     return 1.0
+
+
+def _most_closed(test: MonteCarloTest, factor: float, edges: Integers, degrees: Floats) -> float:
+    """An upper bound on the share of the paths of two edges that are closed by more than chance."""
+    if not len(edges):
+        return 1.0
+    effect = test.summary()
+    excess = test.statistic - (effect["null_mean"] - 2 * effect["null_sd"]) / factor
+    unseen = 3 * 3  # paths: where three triangles are expected, one graph in twenty has none
+    return excess / _paths(edges, degrees) + unseen / float(total(degrees * (degrees - 1) / 2))
 
 
 def _paths(edges: Integers, degrees: Floats) -> float:
