@@ -18,6 +18,9 @@ _NAMES_BY_MODULE = {
     "inference.inputs": "rewire weighted_triangles",
     "inference.geometry": "detect_geometry GeometryTest",
     "inference.identification": "identify ConvergenceWarning",
+    "methods.embedding.embed": "embed",
+    "methods.embedding.result": "Embedding",
+    "inference.comparison": "compare_models ModelComparison",
     "block_model.kernels": "StepKernel TriangularKernel ExponentialKernel TabulatedKernel "
     "ProfileKernel CustomKernel WeightedKernel",
     "block_model.model": "KernelBlockModel BlockSample count_errors",

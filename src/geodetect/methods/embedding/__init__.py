@@ -1,0 +1,1 @@
+"""Positions on a torus and weights that explain a graph, by Markov chain Monte Carlo."""
