@@ -1,9 +1,9 @@
 """How often `analyze` is right: python -m benchmarks.verdicts [NETWORK_FILE ...].
 
-Graphs of each kind in graph_kinds.py are analysed with the defaults. Each network that is named is
-rewired at length and analysed: then any verdict but `none` is a false alarm. The exit status is 1
-if a community is called geometric in over 5% of the graphs of a kind without geometry, or in under
-90% of the planted ones, or if false alarms are significantly more frequent than the level.
+Graphs of each kind in graph_kinds.py are analysed, without the comparison of models. Each network
+that is named is rewired at length and analysed: then any verdict but `none` is a false alarm. The
+exit status is 1 if a community is called geometric in over 5% of the graphs of a kind without
+geometry, or in under 90% of the planted ones, or if false alarms are significantly too frequent.
 """
 
 import argparse
@@ -33,7 +33,7 @@ def check_kinds(seeds: range) -> bool:
         verdicts, geometric = Counter[str](), []
         for seed in seeds:
             graph, weights, _ = draw(np.random.default_rng(seed))
-            analysis = gd.analyze(graph, weights, seed=seed)
+            analysis = gd.analyze(graph, weights, seed=seed, compare=False)
             verdicts[analysis.verdict] += 1
             geometric.append(any(c.geometry.verdict == "geometric" for c in analysis.communities))
         counts = " | ".join(str(verdicts[verdict]) for verdict in VERDICTS)
@@ -50,7 +50,7 @@ def check_level(seeds: range, networks: list[Path]) -> bool:
         network, alarms = gd.read_network(path), []
         for seed in (1000 * seed + place for seed in seeds):
             null = gd.rewire(network, swaps_per_edge=LONG_REWIRING, seed=seed)
-            alarms.append(gd.analyze(null, seed=seed).verdict != "none")
+            alarms.append(gd.analyze(null, seed=seed, compare=False).verdict != "none")
         print(f"| {path.name} | {share(alarms)} |", flush=True)
         pooled += alarms
     print(f"| all | {share(pooled)} |")

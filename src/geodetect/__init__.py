@@ -28,7 +28,8 @@ _NAMES_BY_MODULE = {
     "DiscreteWeights ContinuousWeights",
     "files.read": "read_network",
     "files.weights": "read_weights",
-    "network.analysis": "analyze Analysis",
+    "network.analysis": "analyze",
+    "network.result": "Analysis",
     "plots.report": "save_analysis",
     "sweep.redraw": "redraw",
 }

@@ -20,7 +20,7 @@ from networks import REAL, needs_real_networks, save
 from scores import f1_score
 
 N, K = 8000, 600
-QUICK = {"rewirings": 79}
+QUICK = {"rewirings": 79, "compare": False}
 
 
 @pytest.fixture(scope="module")
@@ -65,7 +65,7 @@ def test_given_weights_are_used(planted):
     assert found.verdict == "localized"
     assert np.array_equal(found.vertices["weight"], planted.weights)
     assert found.summary["weights_fit_degrees"]
-    unrelated = analyze(planted.graph, np.ones(N), level=0.2, rewirings=19).summary
+    unrelated = analyze(planted.graph, np.ones(N), level=0.2, rewirings=19, compare=False).summary
     assert any("far from proportional" in warning for warning in unrelated["warnings"])
     triangles = [
         c for c in nx.enumerate_all_cliques(nx.Graph(planted.graph.edges().tolist())) if len(c) == 3
@@ -86,7 +86,8 @@ def test_level_on_rewirings_of_a_clustered_graph():
     graph = PlantedModel(n=400, k=400, w0=2).sample(1).graph
     nulls = (rewire(graph, swaps_per_edge=50, seed=seed) for seed in range(100))
     alarms = sum(
-        analyze(g, seed=i, level=0.2, rewirings=19).verdict != "none" for i, g in enumerate(nulls)
+        analyze(g, seed=i, level=0.2, rewirings=19, compare=False).verdict != "none"
+        for i, g in enumerate(nulls)
     )
     assert 7 <= alarms <= 30
 

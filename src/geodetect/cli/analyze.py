@@ -22,7 +22,7 @@ def run(arguments: Namespace) -> None:
         from geodetect.plots.report import OUTPUTS, save_analysis
 
         _check_folder(Path(arguments.out), OUTPUTS, [arguments.file, arguments.weights])
-    names = ("seed", "level", "rewirings", "swaps_per_edge")
+    names = ("seed", "level", "rewirings", "swaps_per_edge", "compare")
     options = {name: value for name in names if (value := getattr(arguments, name)) is not None}
     warnings.simplefilter("ignore", ConvergenceWarning)  # the summary says so
     with Progress(quiet=arguments.quiet) as progress:

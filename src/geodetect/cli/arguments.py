@@ -111,7 +111,7 @@ def _add_analyze(parser: argparse.ArgumentParser) -> None:
     _add_input(parser)
     add = parser.add_argument
     add("--out", metavar="DIR", help="write summary.json, vertices.csv and report.html here")
-    add("--seed", type=number, default=1, help="fixes the rewirings (default: 1)")
+    add("--seed", type=number, default=1, help="fixes the result (default: 1)")
     add("--level", type=number, default=0.05, help="of the tests (default: 0.05)")
     add(
         "--rewirings",
@@ -121,6 +121,12 @@ def _add_analyze(parser: argparse.ArgumentParser) -> None:
         "(default: 199, or 79 for a large network)",
     )
     add("--swaps-per-edge", type=number, metavar="S", help="tried in a rewiring (default: 2 to 10)")
+    add(
+        "--no-compare",
+        dest="compare",
+        action="store_false",
+        help="leave out the comparison of models and the positions, which take most of the time",
+    )
 
 
 def _add_sample(parser: argparse.ArgumentParser) -> None:

@@ -1,164 +1,31 @@
 """The whole analysis of one network, under its own vertex names."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from geodetect.core.arrays import Floats, Integers, Mask
+from geodetect.core.arrays import Integers
 from geodetect.core.checks import check_real
 from geodetect.core.streams import resolve_seed
 from geodetect.core.triangles import TriangleStatistics, weighted_triangles
-from geodetect.files.network import Network
 from geodetect.files.read import read_network
 from geodetect.files.weights import read_weights
 from geodetect.inference.geometry import GeometryTest
-from geodetect.inference.monte_carlo import check_test, effect_sizes, fewest_draws
+from geodetect.inference.monte_carlo import check_test, fewest_draws
 from geodetect.inference.nulls import enough_swaps
 from geodetect.methods.common.estimate import Community, Estimate
-from geodetect.network import wording
 from geodetect.network.canonical import canonical_form, inverse_order
-from geodetect.network.counts import count_summary
-from geodetect.network.mixing import Mixing, trace_mixing
-from geodetect.network.tail import TailFit, fit_tail
+from geodetect.network.explanation import explain
+from geodetect.network.mixing import trace_mixing
+from geodetect.network.result import Analysis, TestedCommunity
+from geodetect.network.tail import fit_tail
 from geodetect.network.verdict import Finding, Settings, find_verdict
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _PROBABILITY_DECIMALS = 6
 _USUAL_REWIRINGS = 199
 _LARGE_NETWORK = 500_000  # edges, from which only as many are drawn as the level needs
 _SLIM_SHARE = 0.02  # of the level: a test with no more chance than this is not worth finishing
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class TestedCommunity(Community):
-    """A community of `identify`, with its test for geometry."""
-
-    geometry: GeometryTest
-
-    def summary(self) -> dict[str, Any]:
-        return {
-            "geometry": self.geometry.verdict,
-            "size": round(self.size),
-            "size_interval": _whole(self.size_interval),
-            "members": int(np.count_nonzero(self.members)),
-            "evidence": self.evidence,
-            "test": self.geometry.summary(),
-        }
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Analysis:
-    """What `analyze` found. Arrays are in the order of `network.names`.
-
-    `communities` lists each one, strongest first, and `labels` numbers them from 1. `members` is
-    their union, except that with the verdict `widespread` it holds every vertex that has an edge.
-    """
-
-    network: Network
-    weights: Floats | None  # None stands for the degrees
-    triangles: TriangleStatistics
-    tail: TailFit | None
-    mixing: Mixing | None
-    finding: Finding
-    communities: tuple[TestedCommunity, ...]
-    labels: Integers
-    probability: Floats
-    members: Mask
-    settings: Settings
-
-    @property
-    def verdict(self) -> str:
-        """`none`, `undecided`, `dense`, `localized` or `widespread`."""
-        return self.finding.verdict
-
-    @property
-    def p_value(self) -> float:
-        """Of the hypothesis that the network is a uniformly random graph with its degrees."""
-        return self.finding.structure.p_value if self.finding.structure else 1.0
-
-    @property
-    def community_size(self) -> int:
-        """The estimated number of the network's vertices that are members, named or not."""
-        search = self._confined_search
-        return round(search.size) if search else int(np.count_nonzero(self.members))
-
-    @property
-    def _confined_search(self) -> Estimate | None:
-        return self.finding.search if self.communities and self.verdict != "widespread" else None
-
-    def columns(self) -> dict[str, np.ndarray]:
-        """The per-vertex results."""
-        given = {} if self.weights is None else {"weight": self.weights}
-        found = {"W": self.triangles.local, "probability": self.probability, "member": self.members}
-        return {"degree": self.network.graph.degrees()} | given | found | {"community": self.labels}
-
-    @cached_property
-    def vertices(self) -> pd.DataFrame:
-        """Degree, W(a), probability, membership and community, indexed by vertex name."""
-        return self.network.frame(**self.columns())
-
-    @cached_property
-    def summary(self) -> dict[str, Any]:
-        """Everything but the per-vertex results, ready for JSON."""
-        finding, search, confined = self.finding, self.finding.search, self._confined_search
-        counts = count_summary(self.network, self.triangles, self.weights is not None)
-        tests = {
-            "structure": finding.structure
-            and finding.structure.summary() | {"name": finding.statistic},
-            "remainder": finding.remainder and finding.remainder.summary(),
-            "geometry": finding.geometry[0].summary() if finding.geometry else None,
-        }
-        # A lone community's interval is the whole search's, and is slow to work out twice.
-        whole = self.communities[0] if confined and len(self.communities) == 1 else confined
-        summary = counts | {
-            "verdict": self.verdict,
-            "p_value": self.p_value,
-            "community_size": self.community_size,
-            "community_size_interval": whole and _whole(whole.size_interval),
-            "members": int(np.count_nonzero(self.members)),
-            "communities": [community.summary() for community in self.communities],
-            "explanation": wording.EXPLANATIONS[finding.reason],
-            "caveat": wording.CAVEATS[self.verdict],
-            "weights_fit_degrees": _weights_fit(self.weights, self.network.graph.degrees()),
-            "heavy_tailed": bool(self.tail and self.tail.heavy),
-            "tail": self.tail and asdict(self.tail),
-            "clustering": finding.structure and effect_sizes(counts["W"], np.array(finding.null_W)),
-            "tests": tests,
-            "search": search
-            and {"size": search.size, "evidence": search.evidence, "converged": search.converged},
-            "mixing": self.mixing and asdict(self.mixing),
-            "level": self.settings.level,
-            "most_rewirings": self.settings.rewirings,
-            "seed": self.settings.seed,
-        }
-        return summary | {"warnings": wording.warnings_of(summary)}
-
-    def __repr__(self) -> str:
-        return (
-            f"Analysis(verdict={self.verdict!r}, p_value={self.p_value:.3g}, "
-            f"community_size={self.community_size})"
-        )
-
-
-def _whole(interval: tuple[float, float]) -> list[int]:
-    return [round(end) for end in interval]
-
-
-def _weights_fit(weights: Floats | None, degrees: Integers) -> bool | None:
-    """Whether few edges end at vertices with far more of them than their weights would give."""
-    if weights is None or not degrees.any():
-        return None
-    usual = weights <= np.quantile(weights[degrees > 0], 0.99)  # a hub's degree is capped
-    expected = weights * (degrees[usual].sum() / weights[usual].sum())
-    beyond = degrees > 2 * expected + 5 * np.sqrt(expected) + 3
-    return bool(degrees[beyond].sum() <= 0.05 * degrees.sum())
 
 
 def analyze(
@@ -169,6 +36,7 @@ def analyze(
     level: float = 0.05,
     rewirings: int | None = None,
     swaps_per_edge: float | None = None,
+    compare: bool = True,
     progress: Callable[[str], None] | None = None,
 ) -> Analysis:
     """Say whether a network holds geometric communities, and who is in them.
@@ -181,6 +49,7 @@ def analyze(
     level : of the tests.
     rewirings : the most that the first test draws. By default 199, or 79 for a large network.
     swaps_per_edge : attempted in one rewiring. By default so many that about two succeed.
+    compare : whether to compare models and find positions, which takes most of the time.
     progress : a function that is called with a few words on each step.
 
     Examples
@@ -206,6 +75,9 @@ def analyze(
         progress("checking that rewirings mix")
         mixing = trace_mixing(graph, swaps_per_edge or enough_swaps(graph), seed)
         finding = find_verdict(graph, ordered, settings, progress)
+    explanation = None
+    if compare and finding.verdict != "none":
+        explanation = explain(graph, order, network.names, seed, progress)
     search = finding.search or Estimate.nothing(graph.n)
     members, probability = search.members, search.probability
     if finding.verdict == "widespread":
@@ -225,6 +97,7 @@ def analyze(
         search.labels[back],
         probability[back].round(_PROBABILITY_DECIMALS),
         members[back],
+        explanation,
         settings,
     )
 

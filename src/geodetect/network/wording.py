@@ -67,6 +67,8 @@ def warnings_of(summary: dict[str, Any]) -> list[str]:
 def result_rows(summary: dict[str, Any]) -> list[tuple[str, str]]:
     """The main results, as labels and values."""
     rows = [("verdict", f"{summary['verdict']}. {summary['explanation']}")]
+    if comparison := summary["comparison"]:
+        rows.append(("best model", comparison["text"]))
     for number, community in enumerate(summary["communities"][:_MOST_LISTED], 1):
         size = f"{size_words(community)} vertices; {community['members']:,} can be named"
         geometry = f"{community['geometry']} (p = {community['test']['p_value']:.2g})"

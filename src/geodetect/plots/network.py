@@ -14,8 +14,8 @@ from geodetect.plots.style import BLUE, GREEN, ORANGE
 from geodetect.studies.common.results import Results
 
 if TYPE_CHECKING:
-    from geodetect.network.analysis import Analysis
     from geodetect.network.mixing import Mixing
+    from geodetect.network.result import Analysis
 
 _GREY = "#8c8c8c"
 _MOST_NETWORKS = 60

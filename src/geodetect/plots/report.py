@@ -17,8 +17,8 @@ from geodetect.core.atomic import atomic_writer
 from geodetect.files.content import blaming
 from geodetect.files.write import spreadsheet_names, write_table
 from geodetect.network import wording
-from geodetect.network.analysis import Analysis
 from geodetect.network.counts import count_rows
+from geodetect.network.result import Analysis
 from geodetect.plots import network as plots
 from geodetect.plots.style import STYLE
 

@@ -56,6 +56,7 @@ OPTIONS = {
     "level": Field(fields.number, 0.05),
     "rewirings": Field(fields.whole_number, None),
     "swaps_per_edge": Field(fields.real(0, 1e4, closed="high"), None),
+    "compare": Field(_flag, True),
 }
 
 
@@ -75,7 +76,8 @@ def tasks(cell: Cell, options: dict[str, Any]) -> list[Task]:
     path = Path(cell["file"])
     edges = path.stat().st_size / (2 if path.suffix in (".gz", ".bz2", ".xz", ".parquet") else 8)
     draws = options["rewirings"] or (199 if edges < 1e6 else 79)
-    cost = Cost(2 + 1e-6 * edges * draws, 200 + 4e-4 * edges, setup_seconds=2)
+    comparing = options["compare"] * 4e-4 * min(edges, 2e5)  # a larger network's core is compared
+    cost = Cost(2 + 1e-6 * edges * draws + comparing, 500 + 4e-4 * edges, setup_seconds=2)
     return [Task("network", cell, 1, cost, {"hashes": hashes, "options": options})]
 
 

@@ -10,7 +10,8 @@ from geodetect.files.network import Network
 from geodetect.files.read import read_network
 from geodetect.files.weights import read_weights
 from geodetect.files.write import spreadsheet_names
-from geodetect.network.analysis import Analysis, analyze
+from geodetect.network.analysis import analyze
+from geodetect.network.result import Analysis
 from geodetect.studies.measures.replicate import Parameters, Replicate, Rows
 
 _LEADING = (
@@ -18,6 +19,8 @@ _LEADING = (
     "p_value",
     "community_size",
     "members",
+    "best_model",
+    "dimension",
     "vertices",
     "edges",
     "triangles",
