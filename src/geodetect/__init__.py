@@ -26,6 +26,7 @@ _NAMES_BY_MODULE = {
     "files.read": "read_network",
     "files.weights": "read_weights",
     "network.analysis": "analyze Analysis",
+    "plots.loading": "load_results LoadedResults",
     "plots.report": "save_analysis",
     "sweep.redraw": "redraw",
 }

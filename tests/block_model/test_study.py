@@ -88,7 +88,7 @@ def test_the_threshold_curve_is_the_closed_form(results):
 def test_slopes_are_those_of_a_power_law():
     cell = dict.fromkeys(study.MODEL_KEYS) | {"lambda_i": 0.75, "estimator": "genie"}
     points = [cell | {"n": n, "errors": n**0.3, "errors_high": 1.1 * n**0.3} for n in (1000, 10)]
-    (line,) = study._slopes(points)
+    (line,) = study._slopes(points, study.MODEL_KEYS)
     assert (line["predicted"], line["slope"]) == pytest.approx((0.25, 0.3))
     assert line["slope_high"] - 0.3 == pytest.approx(0.1 * 2**0.5 / np.log(100))
 
@@ -144,7 +144,7 @@ def test_tables_and_distributions_reach_the_model_unchanged(text, weights):
         ("p: 1, q: 0, intensity: 1, kernel: triangle", "did you mean 'triangular'"),
         ("kernel: tabulated, intensity: 1", "table is missing"),
         ("kernel: tabulated, intensity: 1, table: {distance: 1}", "did you mean 'distances'"),
-        ("p: 1, q: 0, intensity: 1, weights: uniform", "weights must be none, or"),
+        ("p: 1, q: 0, intensity: 1, weights: {low: 1}", "weights must be none, or"),
         ("p: 1, q: 0, intensity: 1, weights: {distribution: uniform, low: 1}", "high is missing"),
         ("p: 1, q: 0, intensity: 1, scale: [0.1, 0.5]", "without `kernel: exponential`"),
         (f"p: 1, q: 0, intensity: 1, {TABLE}", "table has no effect without `kernel: tabulated`"),

@@ -308,7 +308,7 @@ def test_a_fault_shows_the_users_code_and_keeps_finished_rows(tmp_path, fault, s
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ({"method": "bad.py:fm"}, "no function fm .did you mean 'fn'"),
+        ({"method": "bad.py:cores"}, "no function cores .did you mean 'core'"),
         ({"method": "bad.py"}, "must name a file and a function"),
         ({"method": "gone.py:fn"}, "gone.py is not a file"),
         ({"method": "broken.py:fn"}, r"broken.py\", line 1[\s\S]*SyntaxError"),

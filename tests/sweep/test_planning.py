@@ -59,7 +59,7 @@ def test_jobs_and_tables_allow_for_many_rows_a_replicate(tmp_path):
 def test_requests_follow_the_parameters_and_grow_on_a_retry(tmp_path):
     def needs(n):
         made = plan(tmp_path, n=n, k=0, threshold=1, replicates=100)
-        return batch_needs(made.store, made.batches["mine"][0])
+        return batch_needs(made.store, made.batches["mine"][0], made)
 
     small, large = needs(1e4), needs(1e8)
     assert small.mem_mb(1) < 1000 < 6000 < large.mem_mb(1) < 12_000
@@ -69,10 +69,11 @@ def test_requests_follow_the_parameters_and_grow_on_a_retry(tmp_path):
 
 def test_a_job_refuses_to_run_other_code_than_it_was_planned_for(tmp_path):
     made = plan(tmp_path, n=100, k=0, replicates=1)
+    made.commit()
     (batch,) = made.batches["mine"]
     order = json.loads(made.store.order(batch).read_text())
     order["pieces"][0]["version"] = "earlier"
     made.store.order(batch).write_text(json.dumps(order))
     with pytest.raises(InputError, match="code changed"):
-        run_batch(made.store.order(batch), made.store.rows(batch))
+        run_batch(made.store.order(batch))
     assert not made.store.rows(batch).exists()

@@ -44,11 +44,14 @@ def test_the_quick_config_gives_tables_figures_and_an_offline_report(tmp_path):
     figures = {str(path.relative_to(results).with_suffix("")) for path in results.glob("*/*.png")}
     assert figures == {
         *(f"sweep/{name}" for name in ("histograms", "roc", "power", "heatmap")),
-        *("members/vertices", "members/scores", "size/size"),
+        *("members/vertices", "members/scores", "size/size", "size/errors"),
+        *(f"members/{name}" for name in ("precision", "recall", "f1")),
     }
     assert all(5e3 < (results / f"{name}.pdf").stat().st_size < 3e5 for name in figures)
     summary = pd.read_csv(results / "sweep" / "summary.csv")
-    assert (summary["level_low"] < 0.05).any()
+    # The threshold and the level each come from `replicates` null graphs.
+    error = (2 * 0.05 * 0.95 / summary["replicates"]) ** 0.5
+    assert ((summary["level"] - 0.05).abs() < 3 * error).all()
     assert (summary.groupby("tau")["power"].diff().dropna() > 0).all()
     assert "Nothing to be done" in snakemake(tmp_path, config)
 
@@ -62,6 +65,9 @@ def test_the_quick_config_gives_tables_figures_and_an_offline_report(tmp_path):
 def test_the_default_config_plans_the_three_figures(tmp_path):
     output = snakemake(tmp_path, None, "--dry-run")
     assert all(f"figure{number}/" in output for number in (1, 2, 3))
+    assert "figure2: " in output
+    assert "CPU seconds" in output
+    assert not (tmp_path / "results").exists()
 
 
 def test_a_config_file_runs_only_its_own_experiments(finished):
@@ -86,13 +92,13 @@ def test_the_rows_and_their_summary(finished):
 
 def test_provenance(finished):
     record = json.loads((finished / "results" / "sweep" / "provenance.json").read_text())
-    assert record["table_format"] == 1
+    assert record["table_format"] == 2
     assert record["software"]["pandas"] == pd.__version__
     assert [(cell["k"], cell["w0"]) for cell in record["experiment"]["cells"]] == [
         (50, 1),
         (100, 1),
     ]
-    assert record["code"]["measures"]["triangles"]
+    assert record["code"]["measures"]["statistic geodetect.methods.paper"]
 
 
 @pytest.mark.parametrize(
@@ -195,6 +201,35 @@ def test_a_write_that_fails_leaves_no_partial_file(finished, resumed):
     assert {path.name for path in folder.glob("*")} <= {".generated.json"}
     assert simulated(snakemake(resumed, SWEEP, *TABLES_ONLY)) == 0
     assert tables(resumed / "results") == tables(finished / "results")
+
+
+@pytest.mark.parametrize("name", ["summary.csv", "roc.png", "calibration.csv"])
+def test_a_users_file_is_never_overwritten(tmp_path, name):
+    (tmp_path / "results" / "sweep").mkdir(parents=True)
+    (tmp_path / "results" / "sweep" / name).write_text("mine")
+    assert f"{name} was not written by geodetect" in snakemake(tmp_path, SWEEP, succeeds=False)
+    assert (tmp_path / "results" / "sweep" / name).read_text() == "mine"
+
+
+def test_damage_is_mended_and_nothing_else_is_touched(finished, resumed):
+    table, other = resumed / "results" / "sweep" / "replicates.csv", resumed / "results" / "mine"
+    other.mkdir()
+    (other / ".0123456789abcdef.partial").touch()
+    table.write_bytes(table.read_bytes()[:5000])
+    with pytest.raises(gd.InputError, match="cut short"):
+        gd.load_results(table.parent)
+    assert simulated(snakemake(resumed, SWEEP, *TABLES_ONLY)) == 0
+    assert tables(resumed / "results") == tables(finished / "results")
+    (batch,) = (resumed / "results" / ".store" / "rows").iterdir()
+    batch.write_bytes(batch.read_bytes().replace(b"0.1", b"0.9"))
+    assert simulated(snakemake(resumed, SWEEP, *TABLES_ONLY)) == 800
+    assert tables(resumed / "results") == tables(finished / "results")
+    assert (other / ".0123456789abcdef.partial").exists()
+
+
+def test_any_table_can_be_asked_for(finished, tmp_path):
+    snakemake(tmp_path, SWEEP, "--", "results/sweep/calibration.csv")
+    assert tables(tmp_path / "results") == tables(finished / "results")
 
 
 def test_a_report_is_refused_for_results_of_another_config(resumed):

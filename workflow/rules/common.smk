@@ -1,21 +1,19 @@
 from geodetect.plots.version import plot_version
-from geodetect.sweep.launch import share_memory
+from geodetect.sweep.launch import on_planning
 from geodetect.sweep.resources import batch_needs, table_needs
+from geodetect.sweep.signals import Signals
 from geodetect.sweep.store import EXPERIMENT_NAME
 
-
-wildcard_constraints:
-    batch="[0-9a-f]{16}",
-    experiment=EXPERIMENT_NAME,
-    figure="[^/.]+",
+EXPERIMENTS = PLAN.experiments if PLAN else {}
+SIGNALS = Signals(PLAN)
+# The tables that the rule `tables` writes without naming them as its output.
+FURTHER_TABLES = {name for each in EXPERIMENTS for name in PLAN.tables[each]}
 
 
 def final_outputs(wildcards):
-    for name, figures in PLAN.figures.items():
+    for name in EXPERIMENTS:
         yield RESULTS / name / "summary.csv"
-        for figure in figures:
-            yield RESULTS / name / f"{figure}.png"
-            yield RESULTS / name / f"{figure}.pdf"
+        yield from figure_outputs(name)
     if theory_records(wildcards):
         yield RESULTS / "claims.csv"
 
@@ -23,19 +21,30 @@ def final_outputs(wildcards):
 def theory_records(wildcards):
     return [
         RESULTS / name / "provenance.json"
-        for name, experiment in PLAN.experiments.items()
+        for name, experiment in EXPERIMENTS.items()
         if experiment.study == "theory"
     ]
 
 
 def experiment_batches(wildcards):
-    share_memory(workflow)
+    """An experiment that runs in rounds stops here at each, until its batches are done."""
+    on_planning(workflow, PLAN)
+    while name := SIGNALS.next_round(wildcards.experiment):
+        checkpoints.round.get(experiment=wildcards.experiment, round=name)
     return map(STORE.rows, PLAN.batches[wildcards.experiment])
 
 
-def experiment_needs(wildcards):
-    return table_needs(PLAN.tasks[wildcards.experiment].values())
+def experiment_needs(name):
+    return table_needs(PLAN.tasks[name].values())
 
 
-def figure_spec(wildcards):
-    return PLAN.figures[wildcards.experiment][wildcards.figure]
+def figure_outputs(name):
+    """The first format of each figure goes into the report."""
+    formats = EXPERIMENTS[name].options["figure"]["formats"]
+    for index, figure in enumerate(PLAN.figures[name]):
+        first, *others = (
+            RESULTS / name / f"{figure}.{kind}" for kind in (*formats, "txt")
+        )
+        caption = SIGNALS.caption(index)
+        yield report(first, caption=caption, category=name, labels={"result": figure})
+        yield from others

@@ -1,28 +1,26 @@
-rule figure:
-    """One figure, from the tables alone."""
-    input:
-        RESULTS / "{experiment}" / "provenance.json",
-    output:
-        png=report(
-            RESULTS / "{experiment}" / "{figure}.png",
-            caption="../report/figure.rst",
-            category="{experiment}",
-            labels={"result": "{figure}"},
-        ),
-        pdf=RESULTS / "{experiment}" / "{figure}.pdf",
-    log:
-        STORE.log("figure-{experiment}.{figure}"),
-    localrule: True
-    conda:
-        "../../environment.yml"
-    resources:
-        mem_mb=lambda w, attempt: experiment_needs(w).mem_mb(attempt),
-        runtime=lambda w, attempt: experiment_needs(w).runtime(attempt),
-    params:
-        draw=lambda w: figure_spec(w).draw,
-        caption=lambda w: figure_spec(w).caption,
-        code=lambda w: plot_version(figure_spec(w).draw),
-    message:
-        "Drawing {wildcards.experiment}/{wildcards.figure}"
-    script:
-        "../scripts/figure.py"
+# One rule for each experiment, since starting a job costs more than drawing a figure.
+for NAME in EXPERIMENTS:
+
+    rule:
+        name:
+            f"figures_{NAME}"
+        input:
+            RESULTS / NAME / "provenance.json",
+        output:
+            list(figure_outputs(NAME)),
+        log:
+            STORE.log(f"figures-{NAME}"),
+        localrule: True
+        conda:
+            "../../environment.yml"
+        resources:
+            mem_mb=experiment_needs(NAME).mem_mb(2),
+            runtime=experiment_needs(NAME).runtime(2),
+        params:
+            draw={name: spec.draw for name, spec in PLAN.figures[NAME].items()},
+            captions=lambda w, name=NAME: PLAN.captions(name),
+            code=[plot_version(spec.draw) for spec in PLAN.figures[NAME].values()],
+        message:
+            f"Drawing the figures of {NAME}"
+        script:
+            "../scripts/figures.py"

@@ -6,4 +6,4 @@ from geodetect.sweep.simulate import run_batch
 
 with logged(snakemake.log[0]):
     set_threads(snakemake.threads)
-    run_batch(Path(snakemake.params.order), Path(snakemake.output[0]))
+    run_batch(Path(snakemake.params.order))

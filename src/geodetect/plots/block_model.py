@@ -28,7 +28,6 @@ _STYLES: dict[str, dict[str, Any]] = {
     "two_phase": {"color": ORANGE, "marker": "^"},
     "spectral": {"color": GREEN, "marker": "v"},
 }
-_SYMBOLS = {"lambda_i": "λI", "lambda_s": "λs"}
 _MOST_ROWS = 60
 _GUIDE: dict[str, Any] = {"color": "0.45", "linewidth": 1, "zorder": 0}
 
@@ -47,20 +46,6 @@ def _look(results: Results, name: str) -> dict[str, Any]:
 def _groups(cells: list[Cell], within: tuple[str, ...]) -> list[list[Cell]]:
     """Cells that differ only in the parameters `within`."""
     return facets.split(cells, (name for name in cells[0] if name not in within))
-
-
-def _with_symbols(cell: Cell) -> Cell:
-    return {_SYMBOLS.get(name, name): value for name, value in cell.items()}
-
-
-def _panels(
-    title: str, groups: list[list[Cell]], **layout: Any
-) -> tuple[Figure, list[tuple[Axes, list[Cell]]]]:
-    """`facets.panels`, with λI and λs under those names."""
-    shown = [[_with_symbols(cell) for cell in group] for group in groups]
-    figure, placed = facets.panels(title, shown, **layout)
-    kept = facets.thinned(groups, facets.MAX_PANELS)
-    return figure, [(axes, group) for (axes, _), group in zip(placed, kept, strict=True)]
 
 
 def _summary(results: Results, cells: list[Cell], estimator: str, by: str) -> pd.DataFrame:
@@ -97,13 +82,13 @@ def _curves(results: Results, column: str, what: str, top: float) -> Figure:
         groups = _groups(cells, (*DENSITY_KEYS, "p", "q", "radius", "scale"))
     groups.sort(key=lambda group: group[0]["d"])
     title = f"{what.capitalize()}, with 95% intervals from {_graphs(results)}"
-    figure, placed = _panels(title, groups, columns=4 if len(groups) == 8 else 3)
+    figure, placed = facets.panels(title, groups, columns=4 if len(groups) == 8 else 3)
     for axes, group in placed:
         for name in _estimators(results):
             rows = _summary(results, group, name, x)
             _with_interval(axes, rows, x, column, **_look(results, name))
         _mark_thresholds(axes, rows, x)
-        axes.set(xlabel=_SYMBOLS[x], ylabel=what, ylim=(-0.04 * top, 1.04 * top))
+        axes.set(xlabel=facets.axis_label(x), ylabel=what, ylim=(-0.04 * top, 1.04 * top))
     facets.shared_legend(figure)
     return figure
 
@@ -112,15 +97,15 @@ def _cell_by_cell(results: Results, column: str, what: str) -> Figure:
     """A row for each cell, for a grid that has no λI to plot against."""
     cells, names = results.experiment.cells, _estimators(results)
     shown = [cell for (cell,) in facets.thinned([[cell] for cell in cells], _MOST_ROWS)]
-    figure = Figure(figsize=(9.5, 2 + 0.13 * len(shown) * max(len(names), 2)), layout="constrained")
+    figure = Figure(figsize=(6.5, 2 + 0.13 * len(shown) * max(len(names), 2)), layout="constrained")
     title = f"{what.capitalize()}, with 95% intervals from {_graphs(results)}"
-    part = " (part of the grid)" * (len(shown) < len(cells))
-    named = [_with_symbols(cell) for cell in shown]
     # A parameter that only some kernels have belongs in their rows, not in the title.
     common = [
-        {key: cell[key] for key in cell if all(c[key] is not None for c in named)} for cell in named
+        {key: cell[key] for key in cell if all(c[key] is not None for c in shown)} for cell in shown
     ]
-    figure.suptitle(f"{title}{part}\n{facets.caption(common, width=110)}")
+    figure.set_label(title)
+    if len(shown) < len(cells):
+        figure.suptitle("Part of the grid; summary.csv has all of it")
     axes = figure.add_subplot()
     for index, name in enumerate(names):
         rows = pd.concat([_summary(results, [cell], name, "n") for cell in shown])
@@ -128,8 +113,8 @@ def _cell_by_cell(results: Results, column: str, what: str) -> Figure:
         spread = facets.error_bars(rows, column)
         style: dict[str, Any] = _look(results, name) | {"linestyle": "none"}
         axes.errorbar(rows[column], heights, xerr=spread, elinewidth=0.7, **style)
-    labels = [facets.caption([cell], common, width=110) for cell in named]
-    axes.set_yticks(range(len(shown)), labels, size=7)
+    labels = [facets.caption([cell], common, width=65) for cell in shown]
+    axes.set_yticks(range(len(shown)), labels, size="small")
     axes.set(xlabel=what, ylim=(len(shown) - 0.5, -0.5))
     facets.shared_legend(figure)
     return figure
@@ -152,7 +137,7 @@ def _mark_thresholds(axes: Axes, rows: pd.DataFrame, x: str) -> None:
 def errors(results: Results) -> Figure:
     groups = _groups(results.experiment.cells, (*DENSITY_KEYS, "n"))
     title = f"Wrong labels against n, with 95% intervals from {_graphs(results)}"
-    figure, placed = _panels(title, groups, size=(3.9, 3.4))
+    figure, placed = facets.panels(title, groups, size=(3.9, 3.4))
     names = _estimators(results)
     for axes, group in placed:
         lines = facets.thinned(facets.split(group, DENSITY_KEYS), len(COLOURS))
@@ -186,7 +171,9 @@ def _by_estimator(groups: list[list[Cell]], names: list[str]) -> list[list[Cell]
 
 def phase(results: Results) -> Figure:
     groups = _by_estimator(_groups(results.experiment.cells, ("p", "q")), _estimators(results))
-    figure, placed = _panels(f"Exact recovery, from {_graphs(results)}", groups, size=(3.9, 3.5))
+    figure, placed = facets.panels(
+        f"Exact recovery, from {_graphs(results)}", groups, size=(3.9, 3.5)
+    )
     for axes, group in placed:
         rows = _summary(results, group, group[0]["labels"], "p")
         rates = rows.pivot(index="q", columns="p", values="exact")
@@ -215,7 +202,7 @@ def _borders(centres: pd.Index) -> np.ndarray:
 def sample(results: Results) -> Figure:
     names = _estimators(results)
     groups = _by_estimator([[cell] for cell in results.experiment.cells], ["true", *names])
-    figure, placed = _panels("One graph and its labels", groups, size=(3.3, 3.4))
+    figure, placed = facets.panels("One graph and its labels", groups, size=(3.3, 3.4))
     for axes, (cell,) in placed:
         name = cell["labels"]
         task = task_of(cell, names[0] if name == "true" else name, results.experiment.options)
@@ -249,7 +236,9 @@ def sample(results: Results) -> Figure:
 
 def time(results: Results) -> Figure:
     groups, names = _groups(results.experiment.cells, ("n",)), _estimators(results)
-    figure, placed = _panels(f"CPU time for one graph: the median of {_graphs(results)}", groups)
+    figure, placed = facets.panels(
+        f"CPU time for one graph: the median of {_graphs(results)}", groups
+    )
     options, ours = results.experiment.options, [name for name in names if name in _NAMES]
     jobs: dict[str, str | None] = {"sampling": None}
     for name in names:

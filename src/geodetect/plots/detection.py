@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from geodetect.plots import facets
 from geodetect.plots.style import BLUE, ORANGE
-from geodetect.studies.common.axes import numeric_axes, varying
+from geodetect.studies.common.axes import method_keys, numeric_axes, varying
 from geodetect.studies.common.interface import Cell
 from geodetect.studies.common.planted import null_of, parameters_of
 from geodetect.studies.common.results import Results
@@ -15,7 +15,7 @@ _BINS = 60
 
 
 def histograms(results: Results) -> Figure:
-    cells, keys = facets.labelled(results), facets.method_keys(results)
+    cells, keys = facets.labelled(results), method_keys(results.experiment)
     by_method = facets.split(cells, keys)
     title = f"The statistic in {results.experiment.options['replicates']:,} graphs of each model"
     figure, placed = facets.panels(title, [[cell] for group in by_method for cell in group])

@@ -4,6 +4,7 @@ import math
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
+import matplotlib as mpl
 import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
@@ -12,14 +13,16 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
 from geodetect.core.text import to_text
-from geodetect.plots.style import series_style
-from geodetect.studies.common.axes import varying
+from geodetect.plots.style import letters, series_style
+from geodetect.studies.common.axes import method_keys, varying
 from geodetect.studies.common.interface import Cell
+from geodetect.studies.common.notation import SYMBOLS, phrase, value_text
 from geodetect.studies.common.results import Results
 
 MAX_PANELS = 12
 MAX_LINES = 12
-_SYMBOLS = {"tau": "τ", "gamma": "γ", "w0": "w₀", "k_rule": "k", "intensity": "λ"}
+_NARROWEST = 0.6  # of the size that a panel asks for, before a row holds fewer panels
+_TALLEST = 8.0  # inches, which leaves room for a caption on a page
 _AXIS_NAMES = {
     "n": "vertices n",
     "k": "community size k",
@@ -29,7 +32,6 @@ _AXIS_NAMES = {
     "w0": "minimum weight w₀",
     "weight_from": "weight, from this to twice this",
 }
-_USUAL = {"communities": 1, "norm": "sup", "model": "planted", "calibration": "marginal"}
 _SPACE = "\N{NO-BREAK SPACE}"
 
 
@@ -42,30 +44,25 @@ class Named(str):
 def labelled(results: Results) -> list[Cell]:
     """The cells of an experiment, with their methods `Named`."""
     cells = [dict(cell) for cell in results.experiment.cells]
+    options = results.experiment.options
+    labels = {name: each["label"] for name, each in options["functions"].items()}
     for cell in cells:
-        cell["method"] = Named(cell["method"])
-        cell["method"].label = results.experiment.options["functions"][cell["method"]]["label"]
+        cell["method"] = method = Named(cell["method"])
+        method.label = (labels | options["figure"]["labels"]).get(method, str(method))
     return cells
 
 
-def method_keys(results: Results) -> list[str]:
-    """The parameters that say how a graph is analysed, and not how it is drawn."""
-    functions = results.experiment.options["functions"].values()
-    own = [key for each in functions if each["role"] == "method" for key in each["axes"]]
-    return ["method", "calibration", "constant", *own]
-
-
 def value_label(value: object) -> str:
-    value = getattr(value, "label", value)
-    if value == math.inf:
-        return "∞"
-    if isinstance(value, int):
-        return f"{value:,}"
-    return f"{value:.6g}" if isinstance(value, float) else str(value).replace("$", r"\$")
+    return _literal(value, value_text(value))
+
+
+def _literal(value: object, text: str) -> str:
+    """A dollar in a user's value is no formula. One in a label is."""
+    return text if getattr(value, "label", value) != value else text.replace("$", r"\$")
 
 
 def axis_label(name: str) -> str:
-    return _AXIS_NAMES.get(name, _SYMBOLS.get(name, name))
+    return _AXIS_NAMES.get(name, SYMBOLS.get(name, name.replace("_", " ")))
 
 
 def fixed(cells: Sequence[Cell]) -> Cell:
@@ -83,11 +80,9 @@ def caption(cells: Sequence[Cell], within: Sequence[Cell] = (), width: int = 200
     """What is fixed in `cells`, apart from what the wider set `within` has already said."""
     said = fixed(within)
     parts = [
-        value_label(value)
-        if name == "method"
-        else f"{_SYMBOLS.get(name, name)} = {value_label(value)}".replace(" ", _SPACE)
+        _literal(value, phrase(name, value)).replace(" = ", f"{_SPACE}={_SPACE}")
         for name, value in sorted(fixed(cells).items(), key=lambda item: item[0] != "method")
-        if name not in said and name != "test" and (within or _USUAL.get(name) != value)
+        if name not in said and name != "test"
     ]
     return textwrap.fill(", ".join(parts), width, break_long_words=False)
 
@@ -121,18 +116,19 @@ def panels(
     """
     everything = [cell for group in groups for cell in group]
     shown = thinned(groups, MAX_PANELS)
-    columns = 2 if len(shown) == 4 else min(columns, len(shown))
-    rows = math.ceil(len(shown) / columns)
-    width, height = max(size[0] * columns, 5.5), max(size[1] * rows, 3.2) + 0.9
-    figure = Figure(figsize=(width, height), layout="constrained")
+    page = mpl.rcParams["figure.figsize"][0]
+    fitting = max(int(page / (_NARROWEST * size[0])), 1)
+    columns = min(2 if len(shown) == 4 else columns, len(shown), fitting)
+    rows, width = math.ceil(len(shown) / columns), min(max(size[0] * columns, 4.3), page)
+    height = min(size[1] * min(width / columns / size[0], 1.1) + 0.15, _TALLEST / rows)
+    figure = Figure(figsize=(width, max(height, 1.5) * rows + 0.4), layout="constrained")
+    figure.set_label(title)
     if hidden or len(shown) < len(groups):
-        title += " (part of the grid; summary.csv has all of it)"
-    lines = textwrap.fill(title, int(12 * width)), caption(everything, width=int(12 * width))
-    figure.suptitle("\n".join(filter(None, lines)))
+        figure.suptitle("Part of the grid; summary.csv has all of it")
     placed = []
     for index, group in enumerate(shown):
         axes = figure.add_subplot(rows, columns, index + 1)
-        axes.set_title(caption(group, everything, width=int(13 * width / columns)))
+        axes.set_title(caption(group, everything, width=letters(width / columns - 0.2)))
         placed.append((axes, group))
     return figure, placed
 
@@ -144,7 +140,7 @@ def shared_legend(figure: Figure) -> None:
         handles, labels = axes.get_legend_handles_labels()
         entries.update(zip(labels, handles, strict=True))
     if entries:
-        fitting = int(15 * figure.get_figwidth() / (max(map(len, entries)) + 7))
+        fitting = letters(figure.get_figwidth()) // (max(map(len, entries)) + 7)
         columns = max(min(fitting, len(entries)), 1)
         figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
 
@@ -177,7 +173,7 @@ def line_panels(
     """Methods tell the lines apart, or else one parameter does. The others make the panels."""
     others = [name for name in varying(cells) if name not in along]
     others.sort(key=lambda name: name not in ("k", "k_rule"))
-    hue = [name for name in others if name in method_keys(results)] or others[:1]
+    hue = [name for name in others if name in method_keys(results.experiment)] or others[:1]
     series = split(cells, hue)
     shown = thinned(series, MAX_LINES)
     groups = split(cells, (name for name in others if name not in hue))

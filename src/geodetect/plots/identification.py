@@ -55,7 +55,9 @@ def vertices(results: Results) -> Figure:
         if len(thinned := points[points["stands_for"] > 1]):
             step, below = thinned["stands_for"].max(), thinned["weight"].max()
             notes.append(f"1 in {step} drawn below weight {below:.3g}")
-        axes.text(1, 1, "\n".join(notes), transform=axes.transAxes, ha="right", va="top", size=8)
+        axes.text(
+            1, 1, "\n".join(notes), transform=axes.transAxes, ha="right", va="top", size="small"
+        )
         axes.set(xscale="log", yscale="log", ylabel="W(a)")
         axes.tick_params(which="both", labelbottom=False)
         strip.set(xlabel="weight w", ylabel="W(a) = 0 (%)", ylim=(-8, 108), yticks=(0, 50, 100))

@@ -32,7 +32,7 @@ def estimates(results: Results) -> Figure:
             _by_graph(axes, graphs)
             continue
         axes.set_xlabel("rank m among the flagged vertices")
-        if lacking := replicates - means["with_estimate"].min():
+        if lacking := (means["replicates"] - means["with_estimate"]).max():
             note = f"up to {lacking} graphs have fewer than m flagged vertices"
             axes.text(1, 1, note, transform=axes.transAxes, ha="right", va="top", size="small")
         if means["m"].max() <= _WILD_RANKS:

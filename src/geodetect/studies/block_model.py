@@ -2,12 +2,14 @@
 
 import itertools
 import math
+from collections.abc import Iterator
 from typing import Any
 
 from geodetect.core.checks import InputError
 from geodetect.core.elementary import log
 from geodetect.core.text import describe
 from geodetect.studies.common import block, fields, intervals
+from geodetect.studies.common.differences import Outcomes
 from geodetect.studies.common.interface import Cell, Experiment, Field, FigureSpec, Record, Task
 from geodetect.studies.common.own_parameters import function_name
 from geodetect.studies.common.results import Results
@@ -36,7 +38,9 @@ OPTIONS = {
     "replicates": fields.replicates(100),
     "estimators": Field(fields.one_or_more(function_name(find_own_estimator)), ["genie", "grow"]),
     "figures": Field(fields.one_or_more(fields.choice(_FIGURES)), ["rate"]),
+    **fields.PRECISION,
 }
+SCORES = ("exact", "wrong_share")
 
 
 def estimators_of(options: dict[str, Any]) -> list[str]:
@@ -89,18 +93,32 @@ def sample(parameters: Cell, seed: int, replicate: int, table: str) -> Any:
 
 def summarize(results: Results) -> dict[str, list[Record]]:
     cells, options = results.experiment.cells, results.experiment.options
-    rows = {
-        (describe(row_of(cell, name, options)), name): cell
-        for cell in cells
-        for name in estimators_of(options)
-    }
-    summary = [_record(cell, name, results) for (_, name), cell in rows.items()]
+    summary = [_record(cell, name, results) for cell, name in _each_estimator(results)]
     tables = {"summary": summary}
     if "errors" in options["figures"]:
         tables["slopes"] = _slopes(summary, [*row_of(cells[0], None, options)])
     if "phase" in options["figures"]:
         tables["threshold"] = _threshold_grids(cells)
     return tables
+
+
+def tables(experiment: Experiment) -> list[str]:
+    return ["slopes", "threshold", "sample_vertices", "sample_edges"]
+
+
+def outcomes(results: Results) -> Iterator[Outcomes]:
+    options = results.experiment.options
+    for cell, name in _each_estimator(results):
+        rows = results.rows(task_of(cell, name, options), first=results.count(cell))
+        exact = rows[f"errors_{name}"].to_numpy() == 0
+        yield Outcomes(row_of(cell, name, options) | {"method": name}, exact)
+
+
+def _each_estimator(results: Results) -> list[tuple[Cell, str]]:
+    """Each once, though cells may differ only in the parameters of another."""
+    cells, options = results.experiment.cells, results.experiment.options
+    pairs = itertools.product(cells, estimators_of(options))
+    return list({(describe(row_of(*pair, options)), pair[1]): pair for pair in pairs}.values())
 
 
 def _theory(cell: Cell) -> Record:
@@ -121,7 +139,7 @@ def _theory(cell: Cell) -> Record:
 
 def _record(cell: Cell, name: str, results: Results) -> Record:
     options = results.experiment.options
-    rows = results.rows(task_of(cell, name, options))
+    rows = results.rows(task_of(cell, name, options), first=results.count(cell))
     errors = rows[f"errors_{name}"].to_numpy(float)
     record = row_of(cell, name, options) | _theory(cell) | {"replicates": len(rows)}
     record |= {"mean_vertices": rows["vertices"].mean(), "mean_edges": rows["edges"].mean()}
@@ -130,7 +148,7 @@ def _record(cell: Cell, name: str, results: Results) -> Record:
     record |= intervals.mean(errors).within(0).columns("errors")
     record |= intervals.ratio(errors, rows["vertices"]).within(0, 0.5).columns("wrong_share")
     if "genie" in options["estimators"] and name != "genie":
-        genie = results.rows(task_of(cell, "genie", options))["errors_genie"]
+        genie = results.rows(task_of(cell, "genie", options), first=len(rows))["errors_genie"]
         record |= intervals.paired_difference(genie == 0, errors == 0).columns("behind_genie")
     if name == "grow":
         record["less_likely_than_truth"] = float((rows["grow_log_likelihood_ratio"] < 0).mean())

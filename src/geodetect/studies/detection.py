@@ -1,11 +1,15 @@
 """Does a statistic tell a planted graph from a null one? Level, power and risk."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
+
+import numpy as np
 
 from geodetect.core.checks import InputError
 from geodetect.studies.common import fields, intervals, planted
 from geodetect.studies.common.axes import numeric_axes
+from geodetect.studies.common.differences import Outcomes
 from geodetect.studies.common.interface import Cell, Experiment, Field, FigureSpec, Record, Task
 from geodetect.studies.common.results import Results
 from geodetect.studies.measures.methods import find_statistic
@@ -26,8 +30,10 @@ OPTIONS = {
     "threshold": Field(fields.word_or(("simulated",), fields.real(0)), "simulated"),
     "calibration_replicates": fields.replicates(None),
     "null_graphs": fields.replicates(None),
+    **fields.PRECISION,
 }
 FUNCTIONS, FOR_MODELS = {"method": find_statistic, "model": find_model}, planted.FOR_MODELS
+SCORES = ("power", "level", "risk")
 resolve, sample = planted.resolve, planted.sample
 
 
@@ -71,32 +77,57 @@ def summarize(results: Results) -> dict[str, list[Record]]:
     return {"summary": [cell | _record(cell, results) for cell in results.experiment.cells]}
 
 
-def _record(cell: Cell, results: Results) -> Record:
-    options, null = results.experiment.options, planted.null_of(cell)
-    rows, null_rows = results.rows(planted.parameters_of(cell)), results.rows(null)
-    values, threshold = rows["statistic"].to_numpy(), options["threshold"]
+def tables(experiment: Experiment) -> list[str]:
+    return ["calibration"]
+
+
+def outcomes(results: Results) -> Iterator[Outcomes]:
+    for cell in (cell for cell in results.experiment.cells if cell["k"]):
+        _, rejected, _, error = _rejections(cell, results)
+        yield Outcomes(cell, rejected, error=error)
+
+
+def _rejections(
+    cell: Cell, results: Results
+) -> tuple[float, np.ndarray, np.ndarray, intervals.Estimate]:
+    """The threshold; which of the cell's graphs, and of its null's, are rejected; and how far the
+    error of a simulated threshold can move the power."""
+    options, count = results.experiment.options, results.count(cell)
+    rows, null = (
+        results.rows(of(cell), first=count) for of in (planted.parameters_of, planted.null_of)
+    )
+    threshold, error = options["threshold"], intervals.Estimate(0, 0, 0)
     if cell["calibration"] == "conditional":
-        threshold = math.nan
-        power, level = (
-            intervals.proportion(each["p_value"] <= options["level"]) for each in (rows, null_rows)
-        )
-    else:
-        if threshold == "simulated":
-            simulated = results.rows(null, "calibration")["statistic"].to_numpy()
-            threshold = intervals.critical_value(simulated, options["level"])
-            power = intervals.share_above_quantile(values, simulated, threshold)
-        else:
-            power = intervals.proportion(values >= threshold)
-        level = intervals.proportion(null_rows["statistic"] >= threshold)
+        own, others = (each["p_value"].to_numpy() <= options["level"] for each in (rows, null))
+        return math.nan, own, others, error
+    values = rows["statistic"].to_numpy()
+    if threshold == "simulated":
+        further = _null_count(options, "calibration_replicates", count)
+        simulated = results.rows(planted.null_of(cell), "calibration", further)[
+            "statistic"
+        ].to_numpy()
+        threshold = intervals.critical_value(simulated, options["level"])
+        error = intervals.error_of_cut(values, simulated, threshold)
+    return threshold, values >= threshold, null["statistic"].to_numpy() >= threshold, error
+
+
+def _record(cell: Cell, results: Results) -> Record:
+    threshold, rejected, false_alarms, error = _rejections(cell, results)
+    rows, null_rows = (
+        results.rows(of(cell), first=rejected.size)
+        for of in (planted.parameters_of, planted.null_of)
+    )
+    level, power = intervals.proportion(false_alarms), intervals.proportion(rejected)
+    power = intervals.total(power, error).within(0, 1)
     power = power if cell["k"] else intervals.UNKNOWN
     missed = intervals.Estimate(1 - power.value, 1 - power.high, 1 - power.low)
-    record = {"replicates": values.size, "threshold": threshold}
+    record = {"replicates": rejected.size, "threshold": threshold}
     record |= level.columns("level") | power.columns("power")
     record |= intervals.total(level, missed).within(0).columns("risk")
     for name in ("W", "statistic"):
         record |= intervals.mean(rows[name]).columns(f"mean_{name}")
         record[f"sd_{name}"] = (
-            float(rows[name].to_numpy(float).std(ddof=1)) if values.size > 1 else math.nan
+            float(rows[name].to_numpy(float).std(ddof=1)) if rejected.size > 1 else math.nan
         )
         record |= intervals.mean(null_rows[name]).columns(f"null_mean_{name}")
     alone = cell["host"] and cell["calibration"] == "marginal"

@@ -5,6 +5,7 @@ from typing import Any
 
 from geodetect.inference.scoring import risks
 from geodetect.studies.common import fields, intervals, planted
+from geodetect.studies.common.differences import Outcomes
 from geodetect.studies.common.interface import Cell, Experiment, Field, FigureSpec, Record, Task
 from geodetect.studies.common.results import Results
 from geodetect.studies.measures.methods import find_estimator
@@ -14,8 +15,10 @@ PARAMETERS = planted.PARAMETERS | {"constant": planted.CONSTANT} | planted.metho
 OPTIONS = {
     "replicates": fields.replicates(10),
     "min_weights": Field(fields.one_or_more(fields.real(0, closed="low")), None),
+    **fields.PRECISION,
 }
 FUNCTIONS, FOR_MODELS = {"method": find_estimator, "model": find_model}, planted.FOR_MODELS
+SCORES = ("f1", "precision", "recall", "risk")
 resolve, sample = planted.resolve_with_constant, planted.sample
 
 _MULTIPLES_OF_W0 = (1, 2, 5, 10, 20, 50, 100)
@@ -37,7 +40,10 @@ def tasks(cell: Cell, options: dict[str, Any]) -> list[Task]:
     usual = [(cell["w0"] or 1) * each for each in _MULTIPLES_OF_W0]
     if cell["weights"] not in ("iid", "quantile") or cell["host"]:
         usual.insert(0, 0.0)  # w0 is then not the least weight
-    settings = {"min_weights": sorted(options["min_weights"] or usual)}
+    settings: dict[str, Any] = {
+        "min_weights": sorted(options["min_weights"] or usual),
+        "picture": True,
+    }
     method, rows = find_estimator(cell["method"]), 2 * len(settings["min_weights"]) + 10
     parameters = planted.parameters_of(cell)
     return [
@@ -53,8 +59,24 @@ def summarize(results: Results) -> dict[str, list[Record]]:
     return tables
 
 
+def tables(experiment: Experiment) -> list[str]:
+    return ["by_weight", "by_probability", "reliability", "vertices", "zeros"]
+
+
+def outcomes(results: Results) -> Iterator[Outcomes]:
+    for cell in results.experiment.cells:
+        for min_weight, rows in _by_weight(cell, results):
+            both = (rows["members"] + rows["flagged"]).to_numpy()
+            yield Outcomes(cell | {"min_weight": min_weight}, 2 * rows["correct"].to_numpy(), both)
+
+
+def _by_weight(cell: Cell, results: Results) -> Any:
+    rows = results.rows(planted.parameters_of(cell), first=results.count(cell))
+    return rows.groupby("min_weight")
+
+
 def _scores(cell: Cell, results: Results) -> Iterator[Record]:
-    for min_weight, rows in results.rows(planted.parameters_of(cell)).groupby("min_weight"):
+    for min_weight, rows in _by_weight(cell, results):
         members, flagged, correct = rows["members"], rows["flagged"], rows["correct"]
         yield {
             **cell,
@@ -72,7 +94,7 @@ def _scores(cell: Cell, results: Results) -> Iterator[Record]:
 
 def _reliability(cell: Cell, results: Results) -> Iterator[Record]:
     """For each band of stated probability, the share of its vertices that are members."""
-    rows = results.rows(planted.parameters_of(cell), "by_probability")
+    rows = results.rows(planted.parameters_of(cell), "by_probability", results.count(cell))
     for start, band in rows.groupby("probability_from"):
         yield {
             **cell,

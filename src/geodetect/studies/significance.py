@@ -1,10 +1,12 @@
 """How often does a whole test reject? Its level on null or control graphs, and else its power."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from geodetect.core.checks import InputError
 from geodetect.studies.common import fields, intervals, planted
+from geodetect.studies.common.differences import Outcomes
 from geodetect.studies.common.interface import Cell, Experiment, Field, FigureSpec, Record, Task
 from geodetect.studies.common.results import Results
 from geodetect.studies.measures.own_model import find_model
@@ -21,7 +23,9 @@ OPTIONS = {
     "replicates": fields.replicates(200),
     "null_graphs": fields.replicates(99),
     "level": Field(fields.real(1e-5, 1, closed="low"), 0.05),
+    **fields.PRECISION,
 }
+SCORES = ("rejected", "found")
 
 
 def resolve(values: Cell) -> Cell:
@@ -42,7 +46,7 @@ def tasks(cell: Cell, options: dict[str, Any]) -> list[Task]:
 def summarize(results: Results) -> dict[str, list[Record]]:
     summary, level = [], results.experiment.options["level"]
     for cell in results.experiment.cells:
-        rows = results.rows(planted.parameters_of(cell))
+        rows = results.rows(planted.parameters_of(cell), first=results.count(cell))
         summary.append(
             {
                 **cell,
@@ -52,6 +56,13 @@ def summarize(results: Results) -> dict[str, list[Record]]:
             }
         )
     return {"summary": summary}
+
+
+def outcomes(results: Results) -> Iterator[Outcomes]:
+    for cell in results.experiment.cells:
+        rows = results.rows(planted.parameters_of(cell), first=results.count(cell))
+        rejected = rows["p_value"].to_numpy() <= results.experiment.options["level"]
+        yield Outcomes(cell | {"test": None}, rejected)
 
 
 def figures(experiment: Experiment) -> dict[str, FigureSpec]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from geodetect.studies.common import fields, intervals, planted
+from geodetect.studies.common.differences import Outcomes
 from geodetect.studies.common.interface import Cell, Experiment, Field, FigureSpec, Record, Task
 from geodetect.studies.common.results import Results
 from geodetect.studies.measures.methods import find_estimator
@@ -14,8 +15,13 @@ if TYPE_CHECKING:
     import pandas as pd
 
 PARAMETERS = planted.PARAMETERS | {"constant": planted.CONSTANT} | planted.method(find_estimator)
-OPTIONS = {"replicates": fields.replicates(15), "largest_m": Field(fields.integer(1, 1000), 20)}
+OPTIONS = {
+    "replicates": fields.replicates(15),
+    "largest_m": Field(fields.integer(1, 1000), 20),
+    **fields.PRECISION,
+}
 FUNCTIONS, FOR_MODELS = {"method": find_estimator, "model": find_model}, planted.FOR_MODELS
+SCORES = ("rms_error", "bias", "coverage", "k_hat_unbiased")
 resolve, sample = planted.resolve_with_constant, planted.sample
 _BY_RANK = ("k_hat", "k_hat_unbiased", "k_hat_true_members")
 
@@ -31,9 +37,16 @@ def summarize(results: Results) -> dict[str, list[Record]]:
     return {"summary": [record for cell in cells for record in _records(cell, results)]}
 
 
+def outcomes(results: Results) -> Iterator[Outcomes]:
+    for cell in results.experiment.cells:
+        rows = results.rows(planted.parameters_of(cell), first=results.count(cell))
+        errors = (rows["size"] / rows["members"] - 1)[~rows["replicate"].duplicated()].to_numpy()
+        yield Outcomes(cell, errors * errors, root=True)
+
+
 def _records(cell: Cell, results: Results) -> Iterator[Record]:
     """One for each rank m if the method gives scores, and each repeats the method's own size."""
-    all_rows = results.rows(planted.parameters_of(cell))
+    all_rows = results.rows(planted.parameters_of(cell), first=results.count(cell))
     graphs = all_rows.drop_duplicates("replicate")
     own_size = _of_the_size(graphs) | {"warning": planted.tuning_warning(graphs)}
     for m, rows in all_rows.groupby("m", dropna=False):

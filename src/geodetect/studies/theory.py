@@ -35,7 +35,7 @@ PARAMETERS = planted.PARAMETERS | {
     "replicates": Field(fields.integer(10, fields.MAX_REPLICATES), 200)
 }
 OPTIONS = {"claim": Field(fields.choice(CLAIMS))}
-sample = planted.sample
+SCORES, sample = ("measured", "error", "expected", "limit"), planted.sample
 
 
 def resolve(values: Cell) -> Cell:
@@ -61,6 +61,10 @@ def summarize(results: Results) -> dict[str, list[Record]]:
     claim = CLAIMS[results.experiment.options["claim"]]
     points = [point for cell in results.experiment.cells for point in claim.points(cell, results)]
     return {"summary": [point.record() for point in points], "claims": list(claim.verdicts(points))}
+
+
+def tables(experiment: Experiment) -> list[str]:
+    return ["claims"]
 
 
 def figures(experiment: Experiment) -> dict[str, FigureSpec]:

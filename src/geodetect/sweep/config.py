@@ -22,6 +22,8 @@ from geodetect.studies.common.interface import (
     load_study,
 )
 from geodetect.studies.common.own_parameters import OwnParameters
+from geodetect.sweep.figure_settings import FIGURE_KEYS
+from geodetect.sweep.rounds import Rounds
 from geodetect.sweep.store import EXPERIMENT_NAME
 from geodetect.sweep.yaml_file import read_yaml
 
@@ -45,10 +47,17 @@ def _named_experiments(name: str, raw: Any) -> Mapping[str, Any]:
     return raw
 
 
+def _mapping(name: str, raw: Any) -> Mapping[str, Any]:
+    if not isinstance(raw, Mapping):
+        raise InputError(f"{name} must hold keys with values, not {raw!r}")
+    return raw
+
+
 _TOP_LEVEL = {
     "seed": Field(fields.integer(0, 2**63 - 1), 1),
     "results_dir": Field(_folder, Path("results")),
     "min_job_seconds": Field(fields.real(0), None),
+    "figure": Field(_mapping, {}),
     "experiments": Field(_named_experiments),
 }
 
@@ -58,7 +67,9 @@ class Config:
     results_dir: Path
     min_job_seconds: float | None
     experiments: dict[str, Experiment]
-    tasks: dict[str, list[Task]]  # by experiment, without repeats
+    tasks: dict[
+        str, list[Task]
+    ]  # by experiment, without repeats; of its first round if it has several
 
 
 def load_config(paths: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> Config:
@@ -86,8 +97,8 @@ def parse_config(raw: Mapping[str, Any]) -> Config:
     for name, keys in top["experiments"].items():
         try:
             _check_name(name, experiments)
-            experiments[name] = _parse_experiment(name, keys, top["seed"])
-            tasks[name] = _distinct_tasks(experiments[name])
+            experiments[name] = _parse_experiment(name, keys, top["seed"], top["figure"])
+            tasks[name] = _first_tasks(experiments[name])
         except InputError as error:
             raise InputError(f"experiment {name!r}: {error}") from None
     return Config(top["results_dir"], top["min_job_seconds"], experiments, tasks)
@@ -114,7 +125,7 @@ def _parse_fields(raw: Mapping[str, Any], known: Mapping[str, Field]) -> dict[st
     return values
 
 
-def _parse_experiment(name: str, raw: Any, seed: int) -> Experiment:
+def _parse_experiment(name: str, raw: Any, seed: int, figure: Mapping[str, Any]) -> Experiment:
     if not isinstance(raw, Mapping):
         raise InputError("it must hold keys with values, `study` among them")
     if "study" not in raw:
@@ -126,10 +137,19 @@ def _parse_experiment(name: str, raw: Any, seed: int) -> Experiment:
     raw, *rows = (_without_aliases(keys, study) for keys in (raw, *rows))
     own = OwnParameters([raw, *rows], study)
     allowed = [*study.PARAMETERS, *study.OPTIONS, *getattr(study, "ALIASES", ()), *own.fields()]
-    check_keys(raw, ["study", *allowed, "rows"])
+    check_keys(raw, ["study", *allowed, "rows", "figure"])
     cells = {describe(cell): cell for cell in _grid_cells(raw, rows, study, own)}
     _refuse_twins(cells.values())
     options = _parse_fields(raw, study.OPTIONS) | {"functions": own.description()}
+    if "half_width" in study.OPTIONS:
+        for key, needs_width in (("replicates", False), ("max_replicates", True)):
+            if key in raw and needs_width != ("half_width" in raw):
+                raise InputError(
+                    "give either replicates, or half_width with max_replicates as its cap"
+                )
+    figure = _merged(figure, _mapping("figure", raw.get("figure", {})))
+    check_keys(figure, FIGURE_KEYS)
+    options["figure"] = _parse_fields(figure, FIGURE_KEYS)
     return Experiment(name, raw["study"], seed, options, [*cells.values()])
 
 
@@ -188,18 +208,12 @@ def _refuse_unused(written: Iterable[str], cells: list[Cell], study: Study) -> N
             raise InputError(f"{key} has no effect without {need}: give that, or remove {key}")
 
 
-def _distinct_tasks(experiment: Experiment) -> list[Task]:
-    study = load_study(experiment.study)
-    tasks: dict[str, Task] = {}
-    for cell in experiment.cells:
-        for task in study.tasks(cell, experiment.options):
-            identity = repr((task.measure, describe(task.parameters), task.settings))
-            if identity not in tasks or tasks[identity].replicates < task.replicates:
-                tasks[identity] = task
-    total = sum(task.replicates for task in tasks.values())
+def _first_tasks(experiment: Experiment) -> list[Task]:
+    tasks = Rounds(experiment).tasks
+    total = sum(task.replicates for task in tasks)
     if total > fields.MAX_REPLICATES:
         raise InputError(
             f"cells times replicates come to {total:,} graphs, and the limit is "
             f"{fields.MAX_REPLICATES:,}: split the grid over several experiments"
         )
-    return list(tasks.values())
+    return tasks

@@ -1,11 +1,13 @@
 """The Snakefile's start: the only code that touches Snakemake's own state."""
 
 import sys
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from geodetect.core.atomic import PARTIAL_FILES
 from geodetect.core.checks import InputError, check_memory, installed_bytes
+from geodetect.sweep.owned import LIST
 from geodetect.sweep.store import Store
 
 if TYPE_CHECKING:
@@ -45,11 +47,13 @@ def launch(workflow: Any) -> "tuple[Store, Plan | None]":
     return plan.store, plan
 
 
-def share_memory(workflow: Any) -> None:
-    """Make the jobs of a local run take turns when they would not fit together.
+def on_planning(workflow: Any, plan: "Plan") -> None:
+    """Say what a dry run would cost, and make local jobs take turns if they would not fit together.
 
     Call this from an input function: then the executor is known, and the scheduler not yet made.
     """
+    if workflow.dryrun:
+        _print_once(plan.outlook())
     if workflow.local_exec and not workflow.dryrun and "mem_mb" not in workflow.global_resources:
         workflow.register_resource("mem_mb", installed_bytes() // 10**6)
 
@@ -63,6 +67,7 @@ def begin(workflow: Any, plan: "Plan") -> None:
         except InputError as error:
             stop(error)
     _take_over(plan.store)
+    plan.commit()
     print(plan.outlook(), flush=True)
 
 
@@ -79,9 +84,15 @@ def _take_over(store: Store) -> None:
     except Timeout:
         stop(f"another run is writing to {store.results_dir}")
     _held_locks.append(lock)
-    for folder in (store.results_dir, store.root):
-        for partial in folder.glob(f"*/{PARTIAL_FILES}"):
+    ours = [listed.parent for listed in store.results_dir.glob(f"*/{LIST}")]
+    for folder in (*ours, *store.root.glob("*/")):
+        for partial in folder.glob(PARTIAL_FILES.replace("*", "[0-9a-f]" * 16)):
             partial.unlink(missing_ok=True)
+
+
+@cache
+def _print_once(text: str) -> None:
+    print(text, flush=True)
 
 
 def stop(reason: object) -> NoReturn:

@@ -1,54 +1,92 @@
-"""Compare what a config wants with what the store holds, and order the difference."""
+"""Compare what a config wants with what the store holds, and order the difference.
+
+A plan writes nothing until `commit`, so a dry run leaves the results as they are.
+"""
 
 import json
-import time
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict
-from typing import Any, NamedTuple
+from functools import cache, lru_cache, partial
+from pathlib import Path
+from typing import Any
 
 from geodetect.core.fingerprint import digest
 from geodetect.core.text import describe
 from geodetect.studies.common.interface import Experiment, Task, load_study
+from geodetect.studies.common.notation import full_caption
 from geodetect.sweep.config import Config
+from geodetect.sweep.figure_settings import figure_files
+from geodetect.sweep.owned import ALWAYS, OwnedFiles
 from geodetect.sweep.packing import Stretch, pack
 from geodetect.sweep.provenance import is_published, software
-from geodetect.sweep.store import Store, read_json, write_json
-from geodetect.sweep.tables import summary_version
+from geodetect.sweep.rounds import Rounds
+from geodetect.sweep.store import Source, Store, trimmed, write_json
+from geodetect.sweep.tables import summary_version, table_names
 from geodetect.sweep.versions import library_versions, simulation_version
 
 
-class Source(NamedTuple):
-    """Where the replicates start:stop of a task are, or will be."""
-
-    start: int
-    stop: int
-    batch: str
-    piece: int
-
-
 class Plan:
-    """Everything that the rules need to know. Making one writes the orders and the recipes."""
+    """Everything that the rules need to know."""
 
     def __init__(self, config: Config, workers: int, *, on_cluster: bool = False) -> None:
         self.store, self.experiments = Store(config.results_dir), config.experiments
         self.figures = {
-            name: load_study(experiment.study).figures(experiment)
-            for name, experiment in self.experiments.items()
+            name: load_study(e.study).figures(e) for name, e in self.experiments.items()
         }
-        self.tasks = {
-            name: {_key(task, self.experiments[name].seed): task for task in tasks}
-            for name, tasks in config.tasks.items()
-        }
-        self._sources: dict[str, list[Source]] = defaultdict(list)
-        for batch in self.store.finished_batches():
-            self._register(batch, read_json(self.store.order(batch))["pieces"])
+        self.tables = {name: table_names(each) for name, each in self.experiments.items()}
+        for name, experiment in self.experiments.items():
+            files = [*ALWAYS, "summary.tex", *figure_files(experiment, self.figures[name])]
+            files += [f"{table}.csv" for table in self.tables[name]]
+            OwnedFiles(self.store.results_dir / name).refuse_foreign(files)
+        claims = self.store.results_dir / "claims.csv"
+        ours = claims.is_file() and claims.read_bytes().startswith(b"experiment,claim,")
+        if not ours and any(each.study == "theory" for each in self.experiments.values()):
+            OwnedFiles(self.store.results_dir).refuse_foreign(["claims.csv", "claims.html"])
         # A job takes about a second to start here, and several under a scheduler.
-        min_seconds = config.min_job_seconds or (60 if on_cluster else 6)
-        self.new_jobs = self._order_missing(workers, min_seconds)
-        self.unfinished: list[str] = []
+        self._packing = workers, config.min_job_seconds or (60 if on_cluster else 6)
+        self._rounds = {name: Rounds(each) for name, each in self.experiments.items()}
+        self._sources: dict[str, list[Source]] = defaultdict(list)
+        self._unwritten: dict[Path, Any] = {}
+        self._committed = False
+        self._is_whole, self._read_rows = (
+            cache(self.store.is_whole),
+            lru_cache(64)(self.store.read_rows),
+        )
+        self.orders: dict[str, dict[str, Any]] = {}  # of the batches that this run adds
+        self.new_jobs: list[list[Stretch]] = []
+        self.tasks: dict[str, dict[str, Task]] = {}
         self.batches: dict[str, list[str]] = {}
-        self.recipes = {name: self._write_recipe(self.experiments[name]) for name in self.tasks}
+        self.recipes: dict[str, str] = {}  # of the experiments that need no further round
+        for batch, pieces in self.store.finished_orders().items():
+            self._register(batch, pieces)
+        self.advance(*self.experiments)
+        self.unfinished = [
+            name
+            for name in self.experiments
+            if not is_published(self.store.results_dir / name, self.recipes.get(name))
+        ]
+
+    def advance(self, *names: str) -> None:
+        """Plan the next round of some experiments, from the rows that are stored by now."""
+        for name in names:
+            rounds, seed = self._rounds[name], self.experiments[name].seed
+            rounds.advance(partial(self._is_stored, seed), partial(self._columns, seed))
+            self.tasks[name] = {_key(task, seed): task for task in rounds.tasks}
+        self._order_missing(names)
+        for name in names:
+            sources = {key: self._cover(key, task)[0] for key, task in self.tasks[name].items()}
+            self.batches[name] = sorted({each.batch for used in sources.values() for each in used})
+            if not self._rounds[name].running:
+                self.recipes[name] = self._recipe(self._rounds[name].experiment, sources)
+        if self._committed:
+            self.commit()
+
+    def commit(self) -> None:
+        """Write the orders and recipes, now and after every further round."""
+        self._committed = True
+        while self._unwritten:
+            write_json(*self._unwritten.popitem())
 
     def _register(self, batch: str, pieces: Iterable[dict[str, Any]]) -> None:
         for index, piece in enumerate(pieces):
@@ -59,7 +97,8 @@ class Plan:
         used, gaps, reached = [], [], 0
         for source in sorted(self._sources[key]):
             stop = min(source.stop, task.replicates)
-            if stop > max(reached, source.start):
+            useful = stop > max(reached, source.start)
+            if useful and (source.batch in self.orders or self._is_whole(source.batch)):
                 if source.start > reached:
                     gaps.append(Stretch(key, reached, source.start, task.cost))
                 used.append(source._replace(start=max(reached, source.start), stop=stop))
@@ -68,32 +107,41 @@ class Plan:
             gaps.append(Stretch(key, reached, task.replicates, task.cost))
         return used, gaps
 
-    def _order_missing(self, workers: int, min_seconds: float) -> list[list[Stretch]]:
+    def _is_stored(self, seed: int, task: Task) -> bool:
+        used, gaps = self._cover(_key(task, seed), task)
+        return not gaps and all(self.store.rows(source.batch).exists() for source in used)
+
+    def _columns(self, seed: int, task: Task, table: str) -> dict[str, list[Any]]:
+        columns: dict[str, list[Any]] = defaultdict(list)
+        for source in self._cover(_key(task, seed), task)[0]:
+            if stored := self._read_rows(source.batch)[source.piece]["tables"].get(table):
+                for name, values in trimmed(stored, source).items():
+                    columns[name] += values
+        return columns
+
+    def _order_missing(self, names: Iterable[str]) -> None:
         wanted: dict[str, tuple[Task, int]] = {}
-        for name, tasks in self.tasks.items():
-            for key, task in tasks.items():
+        for name in names:
+            for key, task in self.tasks[name].items():
                 if key not in wanted or wanted[key][0].replicates < task.replicates:
                     wanted[key] = task, self.experiments[name].seed
         missing = [gap for key, (task, _) in wanted.items() for gap in self._cover(key, task)[1]]
-        jobs = list(pack(missing, workers, min_seconds))
-        for job in jobs:
+        for job in pack(missing, *self._packing):
             pieces = [
                 {"key": key, "start": start, "stop": stop, **_definition(*wanted[key])}
                 for key, start, stop, _ in job
             ]
-            batch = digest(json.dumps(pieces))
-            needs = {
+            batch = self.store.new_batch(pieces)
+            self._unwritten[self.store.order(batch)] = self.orders[batch] = {
+                "pieces": pieces,
                 "seconds": sum(stretch.seconds for stretch in job),
                 "megabytes": max(stretch.cost.megabytes for stretch in job),
             }
-            write_json(self.store.order(batch), {"pieces": pieces, **needs})
             self._register(batch, pieces)
-        return jobs
+            self.new_jobs.append(job)
 
-    def _write_recipe(self, experiment: Experiment) -> str:
+    def _recipe(self, experiment: Experiment, sources: dict[str, list[Source]]) -> str:
         tasks = self.tasks[experiment.name]
-        sources = {key: self._cover(key, task)[0] for key, task in tasks.items()}
-        self.batches[experiment.name] = sorted({s.batch for used in sources.values() for s in used})
         recipe = {
             "experiment": asdict(experiment),
             "tasks": [
@@ -102,26 +150,47 @@ class Plan:
             ],
             "figures": list(self.figures[experiment.name]),
             "summary_code": summary_version(experiment.study),
-            "software": software() | library_versions(t.uses for t in tasks.values()),
+            "software": software() | library_versions(task.uses for task in tasks.values()),
         }
-        name = digest(json.dumps(recipe))
-        # A new time stamp makes Snakemake rebuild the tables, even if its own records are lost.
-        if not is_published(self.store.results_dir / experiment.name, name):
-            self.unfinished.append(experiment.name)
-            write_json(self.store.recipe(name), recipe | {"requested": time.time()})
-        elif not self.store.recipe(name).exists():
-            write_json(self.store.recipe(name), recipe)
+        self._unwritten[self.store.recipe(name := digest(json.dumps(recipe)))] = recipe
         return name
 
+    def captions(self, name: str) -> list[str]:
+        return [
+            full_caption(self.experiments[name], spec.caption)
+            for spec in self.figures[name].values()
+        ]
+
     def outlook(self) -> str:
-        """One line on the work ahead."""
+        """A few lines on the work ahead."""
         new = [stretch for job in self.new_jobs for stretch in job]
         if not new:
             return "All replicates are stored already."
-        return (
+        lines = [
             f"Simulating {sum(s.stop - s.start for s in new):,} new replicates in "
-            f"{len(self.new_jobs):,} jobs: roughly {sum(s.seconds for s in new):,.0f} CPU seconds."
-        )
+            f"{len(self.new_jobs):,} jobs: roughly {_duration(sum(s.seconds for s in new))}, and "
+            f"{max(s.cost.megabytes for s in new) / 1e3 + 0.3:.1f} GB in the largest job."
+        ]
+        for name, tasks in self.tasks.items():
+            if own := [stretch for stretch in new if stretch.key in tasks]:
+                lines.append(f"  {name}: {_duration(sum(stretch.seconds for stretch in own))}")
+                if self._rounds[name].running:
+                    lines[-1] += (
+                        f" in this round, and at most {_duration(self._rounds[name].most_seconds)}"
+                    )
+                if any(":" in each for task in tasks.values() for each in task.uses):
+                    lines[-1] += " (a guess, for your own code)"
+        return "\n".join(lines)
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 300:
+        return f"{max(seconds, 1):,.0f} CPU seconds"
+    return (
+        f"{seconds / 60:,.0f} CPU minutes"
+        if seconds < 18_000
+        else f"{seconds / 3600:,.0f} CPU hours"
+    )
 
 
 def _definition(task: Task, seed: int) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The record of how an experiment's folder was made."""
 
+import hashlib
 import math
 import os
 import platform
@@ -11,11 +12,13 @@ from typing import Any
 
 from geodetect.core.checks import InputError
 from geodetect.core.text import to_text
+from geodetect.core.user_code import REFERENCE
 from geodetect.studies.common.interface import Experiment
+from geodetect.sweep.migration import upgraded
 from geodetect.sweep.store import read_json, write_json
 from geodetect.sweep.versions import installed_version
 
-TABLE_FORMAT = 1
+TABLE_FORMAT = 2
 PROVENANCE = "provenance.json"
 _PACKAGES = ("numpy", "numba", "llvmlite", "scipy", "pandas", "matplotlib", "igraph", "snakemake")
 
@@ -31,7 +34,9 @@ def write_provenance(folder: Path, name: str, recipe: dict[str, Any], tables: li
         "table_format": TABLE_FORMAT,
         "recipe": name,
         "study_folder": os.path.relpath(Path.cwd(), folder.resolve()),
+        "files": _users_files(recipe),
         "tables": tables,
+        "checksums": {name: _checksum(folder / f"{name}.csv") for name in tables},
         "figures": recipe["figures"],
         "code": {
             "measures": {
@@ -47,6 +52,16 @@ def write_provenance(folder: Path, name: str, recipe: dict[str, Any], tables: li
     write_json(folder / PROVENANCE, record, indent=1)
 
 
+def _users_files(recipe: dict[str, Any]) -> list[str]:
+    names = {
+        name for task in recipe["tasks"] for name in (*task["uses"], task["parameters"].get("file"))
+    }
+    paths = (
+        name.rpartition(":")[0] if REFERENCE.fullmatch(name) else name for name in names if name
+    )
+    return sorted({path for path in paths if Path(path).is_file()})
+
+
 def read_provenance(folder: Path) -> dict[str, Any]:
     if not (folder / PROVENANCE).is_file():
         raise InputError(f"{folder} is not a finished experiment: it has no {PROVENANCE}")
@@ -57,27 +72,46 @@ def read_provenance(folder: Path) -> dict[str, Any]:
 
 
 def read_experiment(folder: Path) -> Experiment:
-    keys = read_provenance(folder)["experiment"]
-    cells = [{k: math.inf if v == "inf" else v for k, v in cell.items()} for cell in keys["cells"]]
-    return Experiment(**keys | {"cells": cells})
-
-
-def is_published(folder: Path, recipe: str) -> bool:
-    """Whether the folder holds all the tables of this recipe."""
-    if not (folder / PROVENANCE).is_file():
-        return False
     record = read_provenance(folder)
-    tables = (folder / f"{table}.csv" for table in record["tables"])
-    return record["recipe"] == recipe and all(path.is_file() for path in tables)
+    keys = record["experiment"]
+    cells = [{k: math.inf if v == "inf" else v for k, v in cell.items()} for cell in keys["cells"]]
+    experiment = Experiment(**keys | {"cells": cells})
+    return experiment if record["table_format"] == TABLE_FORMAT else upgraded(experiment)
+
+
+def check_tables(folder: Path, record: dict[str, Any]) -> None:
+    for name, checksum in record.get("checksums", {}).items():
+        path = folder / f"{name}.csv"
+        if not path.is_file() or _checksum(path) != checksum:
+            raise InputError(f"{path} was changed or cut short: run the workflow again to mend it")
+
+
+def is_published(folder: Path, recipe: str | None) -> bool:
+    """Whether the folder holds all the tables of this recipe, as they were written."""
+    try:
+        record = read_json(folder / PROVENANCE)
+    except (OSError, InputError):
+        return False
+    read_provenance(folder)  # a later version's results are not overwritten
+    try:
+        check_tables(folder, record if record["recipe"] == recipe else {})
+    except InputError:
+        return False
+    return record["recipe"] == recipe
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _strict_json(value: Any) -> Any:
-    """Infinity as text, since JSON readers in other languages refuse the number."""
+    """Infinity as text and NaN as null, since JSON readers in other languages refuse them."""
     if isinstance(value, dict):
         return {key: _strict_json(item) for key, item in value.items()}
     if isinstance(value, list):
         return list(map(_strict_json, value))
-    return to_text(value) if value == math.inf else value
+    return to_text(value) if value == math.inf else value if value == value else None
 
 
 def _git_commit() -> str | None:

@@ -49,13 +49,12 @@ def redraw(table: Any, row: Any = None) -> Any:
             for k, v in cell.items()
             if v != "inf"
         }
-        if (
-            "study_folder" in record
-            and (Path(table).parent / record["study_folder"] / "Snakefile").exists()
-        ):
-            folder = Path(table).parent / record["study_folder"]
+        # Paths in the config start from there, unless the results were moved away from it.
+        home = Path(table).parent / record.get("study_folder", "")
+        if any((home / name).exists() for name in record.get("files", ())):
+            folder = home
     values = {key: known.get((key, text), _from_text(text)) for key, text in texts.items()}
-    with chdir(folder):  # where the paths in a config start from
+    with chdir(folder):
         sample = load_study(study).sample(values, values["seed"], values["replicate"], purpose)
     if texts.get("edges") not in (None, "", str(sample.graph.m)):
         raise InputError(

@@ -1,7 +1,7 @@
 """What a job asks its scheduler for. Each retry doubles the request."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from geodetect.studies.common.interface import Task
 from geodetect.sweep.store import Store, read_json
@@ -24,8 +24,9 @@ class Needs(NamedTuple):
         return math.ceil(_START_MINUTES + _SLOW_NODE * self.seconds / 60) << (attempt - 1)
 
 
-def batch_needs(store: Store, batch: str) -> Needs:
-    order = read_json(store.order(batch))
+def batch_needs(store: Store, batch: str, plan: Any = None) -> Needs:
+    """The plan has the orders that are not written yet. A job on a cluster has no plan."""
+    order = (plan and plan.orders.get(batch)) or read_json(store.order(batch))
     return Needs(order["seconds"], order["megabytes"])
 
 

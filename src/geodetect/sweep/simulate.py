@@ -1,7 +1,6 @@
 """Run one batch of replicates."""
 
 import itertools
-import json
 import time
 from collections import defaultdict
 from importlib import import_module
@@ -11,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from geodetect.core.checks import InputError
-from geodetect.core.fingerprint import digest
 from geodetect.core.text import describe
 from geodetect.core.user_code import own_traceback
 from geodetect.sweep.job import require_same_code
@@ -22,7 +20,8 @@ Columns = dict[str, list[Any]]
 _SECONDS_BETWEEN_REPORTS = 20
 
 
-def run_batch(order_path: Path, output: Path) -> None:
+def run_batch(order_path: Path) -> None:
+    store = Store(order_path.parents[2])
     pieces, done = read_json(order_path)["pieces"], list[dict[str, Any]]()
     progress = _Progress(order_path.stem, sum(piece["stop"] - piece["start"] for piece in pieces))
     for piece in pieces:
@@ -30,7 +29,7 @@ def run_batch(order_path: Path, output: Path) -> None:
         try:
             _run_piece(piece, done[-1], progress)
         except (Exception, SystemExit) as error:
-            _keep_finished(Store(order_path.parents[2]), pieces, done)
+            _keep_finished(store, pieces, done)
             cell, replicate = (
                 describe(piece["parameters"]),
                 piece["start"] + len(done[-1]["seconds"]),
@@ -39,7 +38,7 @@ def run_batch(order_path: Path, output: Path) -> None:
                 f"replicate {replicate} failed in the cell {cell}. Finished rows are kept.\n"
                 f"{own_traceback(error)}"
             ) from None
-    write_json(output, done)
+    store.write_rows(order_path.stem, done)
 
 
 def _run_piece(piece: dict[str, Any], rows: dict[str, Any], progress: "_Progress") -> None:
@@ -58,9 +57,9 @@ def _keep_finished(store: Store, pieces: list[dict[str, Any]], done: list[dict[s
     """File the rows before a failure as a batch of their own, which the next run will find."""
     pairs = [(piece, rows) for piece, rows in zip(pieces, done, strict=False) if rows["seconds"]]
     if kept := [piece | {"stop": piece["start"] + len(rows["seconds"])} for piece, rows in pairs]:
-        batch = digest(json.dumps(kept))
+        batch = store.new_batch(kept)
         write_json(store.order(batch), {"pieces": kept, "seconds": 0, "megabytes": 0})
-        write_json(store.rows(batch), [rows for _, rows in pairs])
+        store.write_rows(batch, [rows for _, rows in pairs])
 
 
 def _append(table: Columns, columns: dict[str, Any]) -> None:

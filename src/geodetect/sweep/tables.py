@@ -3,7 +3,6 @@
 import csv
 import itertools
 import statistics
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from operator import itemgetter
@@ -13,14 +12,22 @@ from typing import Any, NamedTuple
 from geodetect.core.atomic import atomic_writer
 from geodetect.core.fingerprint import code_fingerprint
 from geodetect.core.text import to_text
+from geodetect.studies.common import intervals
+from geodetect.studies.common.axes import method_keys, varying
+from geodetect.studies.common.differences import paired_differences
 from geodetect.studies.common.interface import Experiment, Record, load_study, study_module
 from geodetect.studies.common.results import Results
+from geodetect.sweep.figure_settings import figure_files
 from geodetect.sweep.job import require_same_code
+from geodetect.sweep.latex import write_latex
+from geodetect.sweep.owned import OwnedFiles
 from geodetect.sweep.pages import write_page
 from geodetect.sweep.provenance import write_provenance
-from geodetect.sweep.store import Store, read_json, write_json
+from geodetect.sweep.rounds import widest_interval
+from geodetect.sweep.store import Source, Store, read_json, trimmed
 
-_Source = tuple[int, int, str, int]  # start, stop, batch, and the piece in it
+_CAP_REACHED = "max_replicates came before half_width was reached"
+_ROW_KEYS = ("method", "min_weight", "m", "quantity", "network", "slice")
 
 
 class _Block(NamedTuple):
@@ -35,58 +42,69 @@ def summary_version(study: str) -> list[str]:
     return [code_fingerprint(study_module(study)), code_fingerprint(__name__)]
 
 
+def table_names(experiment: Experiment) -> list[str]:
+    """The tables that an experiment may have besides `replicates` and `summary`."""
+    study = load_study(experiment.study)
+    own = study.tables(experiment) if hasattr(study, "tables") else []
+    return ["timings", *own, *["differences"] * hasattr(study, "outcomes")]
+
+
 def build_tables(store: Store, recipe_name: str) -> None:
     recipe = read_json(store.recipe(recipe_name))
     experiment = Experiment(**recipe["experiment"])
     require_same_code(recipe["summary_code"], summary_version(experiment.study))
     folder = store.results_dir / experiment.name
     blocks, timings = _gather(store, recipe["tasks"])
-    owned = _OwnedFiles(folder)
+    owned = OwnedFiles(folder)
     owned.remove_all()
-    owned.claim(f"{name}.{kind}" for name in recipe["figures"] for kind in ("png", "pdf"))
-    owned.claim(f"{name}.csv" for name in [*blocks, "timings"])
+    owned.claim("summary.tex", *figure_files(experiment, recipe["figures"]))
+    owned.claim(*(f"{name}.csv" for name in [*blocks, "timings"]))
     measured = list(blocks)
     for name in measured:  # each is dropped once written, as the summary reads it back
         _write_blocks(folder / f"{name}.csv", blocks.pop(name))
     write_records(folder / "timings.csv", timings)
-    summaries = load_study(experiment.study).summarize(Results(folder, experiment))
-    owned.claim(f"{name}.csv" for name in summaries)
+    summaries = _summarize(Results(folder, experiment))
+    owned.claim(*(f"{name}.csv" for name in summaries))
     for name, records in summaries.items():
         write_records(folder / f"{name}.csv", records)
-    summary = summaries["summary"]
-    write_page(folder / "summary.html", f"Summary of {folder.name}", _all_keys(summary), summary)
+    summary, columns = summaries["summary"], _all_keys(summaries["summary"])
+    write_page(folder / "summary.html", f"Summary of {folder.name}", columns, summary)
+    write_latex(folder / "summary.tex", summary, *_for_print(experiment, columns))
     write_provenance(folder, recipe_name, recipe, [*measured, "timings", *summaries])
 
 
-class _OwnedFiles:
-    """The files that the workflow put in a folder, so that none outlives its config.
+def _summarize(results: Results) -> dict[str, list[Record]]:
+    study: Any = load_study(results.experiment.study)
+    wanted = results.experiment.options.get("half_width") or 0
+    with intervals.allowing_for_stopping(bool(wanted)):
+        tables = study.summarize(results)
+        if hasattr(study, "outcomes"):
+            keys = method_keys(results.experiment)
+            found = paired_differences(study.outcomes(results), keys, study.SCORES[0])
+            tables |= {"differences": found} if found else {}
+    for record in tables["summary"] if wanted else ():
+        short = widest_interval([record], study.SCORES[0]) > wanted
+        record["warning"] = record.get("warning") or (_CAP_REACHED if short else None)
+    return tables
 
-    Whatever else the user keeps there is left alone.
-    """
 
-    def __init__(self, folder: Path) -> None:
-        self._folder, self._list = folder, folder / ".generated.json"
-        self._names: list[str] = read_json(self._list) if self._list.exists() else []
-
-    def remove_all(self) -> None:
-        for name in self._names:
-            (self._folder / Path(name).name).unlink(missing_ok=True)
-        self._names = []
-
-    def claim(self, names: Iterable[str]) -> None:
-        self._names.extend(names)
-        write_json(self._list, self._names)
+def _for_print(experiment: Experiment, columns: list[str]) -> tuple[list[str], list[str]]:
+    """The columns of a summary that tell its rows apart, and its main results."""
+    keys = [key for key in varying(experiment.cells) if key in columns]
+    keys += [key for key in _ROW_KEYS if key in columns and key not in keys]
+    estimates = [name for name in columns if f"{name}_low" in columns]
+    return keys, list(getattr(load_study(experiment.study), "SCORES", estimates or columns[-1:]))
 
 
 def _gather(
     store: Store, tasks: list[dict[str, Any]]
 ) -> tuple[dict[str, list[_Block]], list[Record]]:
-    parts = _read_sources(store, [tuple(source) for task in tasks for source in task["sources"]])
+    parts = _read_sources(store, [Source(*source) for task in tasks for source in task["sources"]])
     blocks, timings = defaultdict(list), []
     for task in tasks:
         parameters, seconds = task["parameters"] | {"seed": task["seed"]}, []
         for source in task["sources"]:
-            part = parts[tuple(source)]
+            part = parts[Source(*source)]
             seconds += part["seconds"]
             for name, columns in part["tables"].items():
                 blocks[name].append(_Block(parameters, columns))
@@ -96,23 +114,17 @@ def _gather(
     return blocks, timings
 
 
-def _read_sources(store: Store, sources: list[_Source]) -> dict[_Source, Record]:
+def _read_sources(store: Store, sources: list[Source]) -> dict[Source, Record]:
     """The part of a piece that each source names. Of the rest, one batch at a time is in memory."""
     parts, batch_of = {}, itemgetter(2)
     for batch, group in itertools.groupby(sorted(sources, key=batch_of), batch_of):
-        pieces = read_json(store.rows(batch))
-        for start, stop, _, index in group:
-            parts[start, stop, batch, index] = _trimmed(pieces[index], start, stop)
+        pieces = store.read_rows(batch)
+        for source in group:
+            tables = pieces[source.piece]["tables"].items()
+            kept = {name: trimmed(columns, source) for name, columns in tables}
+            parts[source] = pieces[source.piece] | {"tables": kept}
         del pieces
     return parts
-
-
-def _trimmed(piece: Record, start: int, stop: int) -> Record:
-    tables = {}
-    for name, columns in piece["tables"].items():
-        first, last = (bisect_left(columns["replicate"], end) for end in (start, stop))
-        tables[name] = {key: values[first:last] for key, values in columns.items()}
-    return piece | {"tables": tables}
 
 
 def _write_blocks(path: Path, blocks: list[_Block]) -> None:

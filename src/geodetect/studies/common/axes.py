@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from geodetect.core.text import to_text
-from geodetect.studies.common.interface import Cell
+from geodetect.studies.common.interface import Cell, Experiment
 
 
 def varying(cells: Sequence[Cell]) -> list[str]:
@@ -33,3 +33,10 @@ def numeric_axes(cells: Sequence[Cell]) -> list[str]:
     values = {name: {cell.get(name) for cell in cells} for name in varying(cells)}
     numeric = [n for n, seen in values.items() if all(isinstance(v, int | float) for v in seen)]
     return sorted(numeric, key=lambda name: (name != "k", -len(values[name])))
+
+
+def method_keys(experiment: Experiment) -> list[str]:
+    """The parameters that say how a graph is analysed, and not how it is drawn."""
+    functions = experiment.options["functions"].values()
+    own = [key for each in functions if each["role"] == "method" for key in each["axes"]]
+    return ["method", "calibration", "constant", *own]

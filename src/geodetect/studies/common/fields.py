@@ -91,3 +91,6 @@ def one_or_more(parse: Parser) -> Parser:
 
 def replicates(default: int | None) -> Field:
     return Field(integer(1, MAX_REPLICATES), default)
+
+
+PRECISION = {"half_width": Field(real(0), None), "max_replicates": replicates(100_000)}

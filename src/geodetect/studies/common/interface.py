@@ -1,13 +1,14 @@
 """What a study module provides, and what it is given."""
 
 import pkgutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, cast
 
 from geodetect.core.checks import check_choice
+from geodetect.core.text import describe
 
 if TYPE_CHECKING:
     from geodetect.studies.common.results import Results
@@ -45,6 +46,16 @@ class Task:
     uses: tuple[str, ...] = ()  # further modules, users' functions and files that the rows rest on
 
 
+def distinct(tasks: Iterable[Task]) -> list[Task]:
+    """Of the tasks that share their rows, the one with most replicates."""
+    found: dict[str, Task] = {}
+    for task in tasks:
+        identity = repr((task.measure, describe(task.parameters), task.settings))
+        if identity not in found or found[identity].replicates < task.replicates:
+            found[identity] = task
+    return list(found.values())
+
+
 class FigureSpec(NamedTuple):
     draw: str  # "module.function" in geodetect.plots, from Results to a matplotlib Figure
     caption: str
@@ -70,7 +81,11 @@ class Study(Protocol):
     - ALIASES: other names for its keys;
     - FUNCTIONS: for each key that names a method or a model, how to find that. Their own
       parameters become axes, and `options["functions"]` describes them;
-    - FOR_MODELS: the parameters that a user's model may take by name.
+    - FOR_MODELS: the parameters that a user's model may take by name;
+    - SCORES: the main columns of its summary. The first is that of `half_width` and differences;
+    - tables(experiment): the names of its tables besides `replicates` and `summary`;
+    - outcomes(results): each method's score in each graph, for paired differences;
+    - rounds(cell, options), in place of `tasks`, if those depend on earlier rows: see sweep.rounds.
     """
 
     PARAMETERS: Mapping[str, Field]  # each takes a list, and the grid is their product

@@ -1,13 +1,31 @@
 """Estimates with their 95% intervals, as the columns `name`, `name_low` and `name_high`."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-_Z = 1.959964
+_ERROR = ContextVar("error", default=0.05)  # the chance that an interval may miss
+
+
+@contextmanager
+def allowing_for_stopping(stopped: bool = True) -> Iterator[None]:
+    """Keep half of the 5% for a rule that stops once an interval is narrow, which favours luck."""
+    token = _ERROR.set(0.025 if stopped else 0.05)
+    try:
+        yield
+    finally:
+        _ERROR.reset(token)
+
+
+def _z() -> float:
+    return round(NormalDist().inv_cdf(1 - _ERROR.get() / 2), 6)
 
 
 class Estimate(NamedTuple):
@@ -34,7 +52,7 @@ def proportion(outcomes: ArrayLike) -> Estimate:
 
 
 def _wilson(share: float, trials: float) -> Estimate:
-    pull = _Z * _Z / trials
+    pull = _z() * _z() / trials
     centre = (share + pull / 2) / (1 + pull)
     half = math.sqrt(pull * (share * (1 - share) + pull / 4)) / (1 + pull)
     return Estimate(share, min(centre - half, share), max(centre + half, share)).within(0, 1)
@@ -46,7 +64,7 @@ def paired_difference(one: ArrayLike, other: ArrayLike) -> Estimate:
     trials = differences.size + 2
     ahead, behind = ((np.count_nonzero(differences == sign) + 1) / trials for sign in (1, -1))
     value, centre = float(differences.mean()), ahead - behind
-    half = _Z * math.sqrt((ahead + behind - centre * centre) / trials)
+    half = _z() * math.sqrt((ahead + behind - centre * centre) / trials)
     return Estimate(value, centre - half, centre + half).within(-1, 1)
 
 
@@ -70,18 +88,19 @@ def critical_value(null_statistics: np.ndarray, level: float) -> float:
     return math.nextafter(float(np.sort(null_statistics)[-exceeding]), math.inf)
 
 
-def share_above_quantile(values: np.ndarray, simulated: np.ndarray, cut: float) -> Estimate:
-    """The share of `values` from `cut` on, where the cut is a quantile of `simulated`.
+def plausible_cuts(simulated: np.ndarray, cut: float) -> list[float]:
+    """The interval of the quantile that `cut` estimates, from the order statistics around it."""
+    ordered, below = np.r_[-math.inf, np.sort(simulated), math.inf], proportion(simulated < cut)
+    ranks = math.floor(below.low * simulated.size), math.ceil(below.high * simulated.size)
+    return [math.nextafter(ordered[rank], math.inf) for rank in ranks]
 
-    The interval also covers the error of that quantile, through the order statistics around it.
-    """
-    share, ordered = proportion(values >= cut), np.r_[-math.inf, np.sort(simulated), math.inf]
-    below = proportion(simulated < cut)
-    lowest = ordered[math.floor(below.low * simulated.size)]
-    highest = ordered[math.ceil(below.high * simulated.size)]
-    most, least = float(np.mean(values > lowest)), float(np.mean(values > highest))
-    shift = Estimate(0, min(least - share.value, 0), max(most - share.value, 0))
-    return total(share, shift).within(0, 1)
+
+def error_of_cut(values: np.ndarray, simulated: np.ndarray, cut: float) -> Estimate:
+    """How far the error of a simulated cut can move the share of `values` from it on."""
+    share, most, least = (
+        float(np.mean(values >= c)) for c in (cut, *plausible_cuts(simulated, cut))
+    )
+    return Estimate(0, min(least - share, 0), max(most - share, 0))
 
 
 def mean(values: ArrayLike) -> Estimate:
@@ -93,7 +112,7 @@ def mean(values: ArrayLike) -> Estimate:
     known = known[~np.isnan(known)]
     if known.size == 0 or known.min() == known.max():
         return Estimate(float(known[0]) if known.size else math.nan, math.nan, math.nan)
-    half = _student(known.size - 1) * float(known.std(ddof=1)) / math.sqrt(known.size)
+    half = student(known.size - 1) * float(known.std(ddof=1)) / math.sqrt(known.size)
     return Estimate(float(known.mean()), float(known.mean()) - half, float(known.mean()) + half)
 
 
@@ -119,8 +138,14 @@ def ratio(parts: ArrayLike, wholes: ArrayLike) -> Estimate:
     return Estimate(value, low, high)
 
 
+def student(degrees_of_freedom: int) -> float:
+    return _student(degrees_of_freedom, _ERROR.get())
+
+
 @cache
-def _student(degrees_of_freedom: int) -> float:
+def _student(degrees_of_freedom: int, error: float) -> float:
     from scipy.special import stdtrit
 
-    return round(float(stdtrit(degrees_of_freedom, 0.975)), 6)  # the last bits vary by machine
+    return round(
+        float(stdtrit(degrees_of_freedom, 1 - error / 2)), 6
+    )  # the last bits vary by machine

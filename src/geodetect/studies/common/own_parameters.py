@@ -19,7 +19,7 @@ COLUMNS = re.compile(
     r"|flagged|correct|precision|recall|f1|m|k_\w+|size|bias|rms_error|coverage|with_estimate"
     r"|warning|probability_from|expected|stated|observed|vertex|weight|W_a|member|stands_for|zeros"
     r"|weight_from|weight_to|estimator|errors|exact|information|recovery|x|y|label|one|other"
-    r"|lambda_mean_i|failed_condition|wrong_share|behind_genie|study|rows)(_low|_high)?"
+    r"|lambda_mean_i|failed_condition|wrong_share|behind_genie|study|rows|figure|score|difference|graphs|other_\w+)(_low|_high)?"
 )
 
 

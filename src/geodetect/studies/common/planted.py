@@ -1,7 +1,5 @@
 """The planted model's parameters in a config, and what its graphs cost."""
 
-import math
-import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +16,7 @@ from geodetect.studies.common import fields
 from geodetect.studies.common.interface import Cell, Cost, Field, Task
 from geodetect.studies.common.laws import law_text
 from geodetect.studies.common.own_parameters import Finder, function_name
+from geodetect.studies.common.tied_size import size_or_rule, tied_size
 from geodetect.studies.measures.methods import find_estimator
 from geodetect.studies.measures.own_model import find_model
 from geodetect.studies.measures.planted_graphs import (
@@ -30,34 +29,6 @@ from geodetect.studies.measures.planted_graphs import (
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_DECIMAL = r"(?:\d+\.?\d*|\.\d+)(?:e-?\d+)?"
-_TIED = re.compile(
-    rf"(?:(?P<factor>{_DECIMAL})\*?)?n"
-    rf"(?:\^(?:(?P<power>{_DECIMAL})|\((?P<top>{_DECIMAL})(?:/(?P<bottom>[1-9]\d*))?\))"
-    rf"|/(?P<divisor>[1-9]\d*))?"
-)
-
-
-def _community_size(name: str, raw: Any) -> int | str:
-    rule = str(raw).replace(" ", "").replace("**", "^")
-    if _TIED.fullmatch(rule):
-        return rule
-    try:
-        return fields.integer(0)(name, raw)
-    except InputError as error:
-        raise InputError(
-            f"{error}; or tie it to n, as in 0.01*n, n/100, n^0.6 or n^(2/3)"
-        ) from None
-
-
-def _tied_size(rule: str, n: int) -> int:
-    parts = {key: float(text) for key, text in _TIED.fullmatch(rule).groupdict().items() if text}  # type: ignore[union-attr]
-    power = parts.get("power", parts.get("top", 1) / parts.get("bottom", 1))
-    size = parts.get("factor", 1) * n ** min(power, 10) / parts.get("divisor", 1)
-    if not 0.5 <= size < n + 0.5:
-        raise InputError(f"k must be from 1 to n, but {rule} is {size:.4g} at n = {n}")
-    return math.floor(round(size, 6) + 0.5)  # so that the last bit of a power decides nothing
 
 
 def _weights(name: str, raw: Any) -> str:
@@ -79,7 +50,7 @@ def _model(name: str, raw: Any) -> str:
 # None leaves a key to the model's own default.
 PARAMETERS = {
     "n": Field(fields.integer(3, MAX_VERTICES), None),
-    "k": Field(_community_size),
+    "k": Field(size_or_rule),
     "tau": Field(fields.number, None),
     "d": Field(fields.whole_number, None),
     "gamma": Field(fields.number, None),
@@ -111,7 +82,7 @@ def resolve(values: Cell) -> Cell:
         return _resolve_own(values, own)
     if isinstance(values["k"], str):
         n = values["n"] or planted_model(values | {"k": 0}).n
-        values = values | {"k": _tied_size(values["k"], n), "k_rule": values["k"]}
+        values = values | {"k": tied_size(values["k"], n), "k_rule": values["k"]}
     model = planted_model(values, mean_degree=values["mean_degree"])
     cell = values | {
         key: getattr(model, key) for key in MODEL_KEYS if key not in ("weights", "host")
@@ -131,9 +102,7 @@ def _resolve_own(values: Cell, own: Function) -> Cell:
         default = None if own.own[key] is REQUIRED else own.own[key]
         cell[key] = default if values[key] is None else values[key]
     if isinstance(cell["k"], str):
-        if cell["n"] is None:
-            raise InputError(f"k is tied to n, but {own.name} is given no n")
-        cell |= {"k": _tied_size(cell["k"], cell["n"]), "k_rule": cell["k"]}
+        cell |= {"k": tied_size(cell["k"], cell["n"]), "k_rule": cell["k"]}
     return cell
 
 
@@ -182,7 +151,9 @@ def task(
         slowdown = function.trait("COST", _OWN_CODE_COST)
         uses += [module_of(function.name)] if function.name != "geometry" else []
         if function.returns(Scores) and not isinstance(parameters.get("constant"), float):
-            pilots = pilot_count(parameters["n"] or 10**4, parameters["k"])
+            pilots = (settings or {}).get("pilots") or pilot_count(
+                parameters["n"] or 10**4, parameters["k"]
+            )
     memory = graph.megabytes * (min(slowdown, 5) if slowdown < _OWN_CODE_COST else 10)
     seconds = graph.seconds * slowdown
     cost = Cost(seconds * calls, memory * (1.2 if pilots else 1), pilots * seconds, rows)

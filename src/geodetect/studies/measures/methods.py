@@ -39,6 +39,7 @@ class Estimator:
     def __init__(self, parameters: Parameters, seed: int) -> None:
         self.function = find_estimator(parameters["method"]).with_values(parameters)
         self._graphs, self._pilots = Graphs(parameters, seed), Graphs(parameters, seed, "pilots")
+        self._pilot_count = parameters.get("pilots")
         self.constant = parameters.get("constant") or "calibrated"
         if self.function.returns(calls.Scores) and isinstance(self.constant, str):
             self.pilots  # noqa: B018  (now, while no other graph takes memory)
@@ -66,5 +67,6 @@ class Estimator:
             return Pilot.of(scores.values, sample.weights, sample.community), sample.graph.n
 
         first, n = draw(0)
-        count = min(pilot_count(n, first.members.sum()), _MOST_PILOT_SCORES // first.scores.size)
+        usual = pilot_count(n, first.members.sum())
+        count = self._pilot_count or min(usual, _MOST_PILOT_SCORES // first.scores.size)
         return [first, *(draw(index)[0] for index in range(1, count))]

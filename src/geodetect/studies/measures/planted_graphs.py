@@ -33,7 +33,7 @@ def planted_model(parameters: Parameters, **more: Any) -> PlantedModel:
     if "weights" in values:
         values["weights"] = _weights(values["weights"])
     if "host" in values:
-        values["host"] = _network(values["host"])
+        values["host"] = _read("host", values["host"])
     return MODELS.get(parameters.get("model") or "", PlantedModel)(**values, **more)
 
 
@@ -48,17 +48,23 @@ def _model_values(parameters: Parameters) -> dict[str, Any]:
     return {key: value for key, value in values if value not in (None, _UNSAID.get(key))}
 
 
-@lru_cache(16)
 def _weights(text: str) -> Any:
     kind, path = split_call(text)
     if kind in ("file", "degrees"):
-        return as_law(Path(path) if kind == "file" else _network(path))
+        return _read(kind, path)
     return text if text in PARETO_KINDS else law_from_text(text)
 
 
+def _read(kind: str, path: str) -> Any:
+    """A file is read once, until it changes."""
+    return _read_version(kind, Path(path).resolve(), Path(path).stat().st_mtime_ns)
+
+
 @lru_cache(16)
-def _network(path: str) -> Graph:
-    return as_graph(path)
+def _read_version(kind: str, path: Path, edited: int) -> Any:
+    if kind == "host":
+        return as_graph(path)
+    return as_law(path if kind == "file" else as_graph(path))
 
 
 class Graphs:

@@ -36,7 +36,7 @@ def prepare(parameters: Parameters, seed: int) -> Replicate:
             scores: np.ndarray = answer.values
             cuts = [PAPER_CONSTANT if cut is None else cut for cut in tuned()]
             row = {"C": cuts, "C_untuned": [int(cut is None) for cut in tuned()], "converged": 1}
-            if replicate == 0 and answer.local is not None:
+            if replicate == 0 and parameters.get("picture") and answer.local is not None:
                 rows |= _picture(sample, answer.local, parameters["tau"] and parameters["w0"])
         else:
             scores, cuts = answer.members, [0.0] * len(min_weights)

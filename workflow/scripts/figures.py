@@ -7,7 +7,8 @@ from geodetect.sweep.job import logged, require_same_code
 from geodetect.sweep.provenance import read_experiment
 
 with logged(snakemake.log[0]):
-    require_same_code(snakemake.params.code, plot_version(snakemake.params.draw))
-    folder = Path(snakemake.input[0]).parent
+    drawn, folder = snakemake.params.draw, Path(snakemake.input[0]).parent
+    require_same_code(snakemake.params.code, list(map(plot_version, drawn.values())))
     results = Results(folder, read_experiment(folder))
-    render(snakemake.params.draw, results, Path(snakemake.output.png), Path(snakemake.output.pdf))
+    for (name, draw), caption in zip(drawn.items(), snakemake.params.captions, strict=True):
+        render(draw, results, name, caption)
