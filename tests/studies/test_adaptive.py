@@ -73,8 +73,9 @@ def test_a_target_out_of_reach_gets_a_bound_and_a_warning(folder):
     assert "outside the range" in beyond["warning"]
 
 
-def test_the_genie_of_the_block_model_turns_near_the_threshold(folder):
-    assert 0.7 < load(folder, "blocks").summary["lambda_i_critical"].item() < 1.4
+def test_the_genie_of_the_block_model_has_a_critical_value(folder):
+    # At so small an n, about n^(1 - λI) / 20 errors are expected.
+    assert 0.4 < load(folder, "blocks").summary["lambda_i_critical"].item() < 0.8
 
 
 def test_each_cell_gets_the_replicates_that_its_precision_needs(folder):

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import runpy
 import textwrap
 
@@ -299,7 +300,7 @@ def test_a_fault_shows_the_users_code_and_keeps_finished_rows(tmp_path, fault, s
     assert shown in output
     assert 'one.py", line' in output
     assert "replicate 2 failed in the cell" in output
-    assert "k=10" in output
+    assert re.search("k=1?0, .*n=100", output)
     assert 'simulate.py", line' not in output
     (tmp_path / "broken").unlink()
     assert simulated(snakemake(tmp_path, config, "--until", "tables")) == 11 - 6

@@ -21,7 +21,8 @@ experiments:
     k: [30, 60]
     method: [paper, triangles]
     replicates: 20
-    figure: {width: 8.6 cm, font_size: 7, title: Mine, formats: [svg], labels: {paper: $W$, k: size}}
+    figure: {width: 8.6 cm, font_size: 7, title: Mine, formats: [svg],
+             labels: {paper: $W$, k: size}}
 """
 
 

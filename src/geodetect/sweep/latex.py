@@ -33,7 +33,7 @@ def write_latex(path: Path, records: list[Record], keys: list[str], scores: list
         "{}" * row[0].startswith(("[", "*")) + " & ".join(row) + r" \\" for row in rows
     )
     lines = [
-        f"% {len(body):,} of the {len(records):,} rows of summary.csv; brackets hold 95% intervals.",
+        f"% {len(body):,} of the {len(records):,} rows of summary.csv, with 95% intervals.",
         rf"\begin{{tabular}}{{{'l' * len(keys)}{'r' * len(scores)}}}",
         *(r"\hline", heading, r"\hline", *body, r"\hline"),
         r"\end{tabular}",

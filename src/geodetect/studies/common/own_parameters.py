@@ -11,6 +11,7 @@ from geodetect.methods.common.function import Function
 from geodetect.studies.common import fields
 from geodetect.studies.common.interface import Cell, Field
 
+_SET_LATER = {"k": 1, "intensity": 1}  # a search, or λI, gives them their values
 Finder = Callable[[str], Function | None]
 # The columns that studies write. An axis of the same name would be taken for one of them.
 COLUMNS = re.compile(
@@ -96,7 +97,7 @@ class OwnParameters:
         for name in used:
             defaults = self.functions[name].own
             values |= {key: _like(defaults[key], cell[key]) for key in self.axes[name]}
-            self.functions[name].with_values(cell | values)
+            self.functions[name].with_values(cell | values | _SET_LATER)
         return cell | values
 
     def description(self) -> dict[str, Any]:

@@ -41,7 +41,9 @@ class Results:
     def _read(self, name: str) -> "pd.DataFrame":
         import pandas as pd  # reading a config needs the studies, but not pandas
 
-        exactly = {"keep_default_na": False, "na_values": [""], "float_precision": "round_trip"}
+        exactly = {"keep_default_na": False, "na_values": [""]}
+        if pd.__version__ < "3.1":  # later versions read every float back exactly
+            exactly["float_precision"] = "round_trip"
         try:
             return pd.read_csv(self.folder / f"{name}.csv", low_memory=False, **exactly)
         except pd.errors.EmptyDataError:
