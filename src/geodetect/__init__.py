@@ -30,6 +30,7 @@ _NAMES_BY_MODULE = {
     "files.weights": "read_weights",
     "network.analysis": "analyze",
     "network.result": "Analysis",
+    "plots.loading": "load_results LoadedResults",
     "plots.report": "save_analysis",
     "sweep.redraw": "redraw",
 }
