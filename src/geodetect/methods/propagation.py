@@ -8,7 +8,6 @@ from geodetect.core.graph import Graph
 from geodetect.methods.belief.evidence import (
     FEWEST_VERTICES,
     LEARNING_COST,
-    Search,
     evidence,
     known_weights,
 )
@@ -32,4 +31,4 @@ def estimate(
     known = known_weights(graph, weights)
     if graph.m == 0 or graph.n < FEWEST_VERTICES:
         return Estimate.nothing(graph.n, -LEARNING_COST)
-    return propagate(graph, Search.prepare(graph, known), min_evidence, max_sweeps)
+    return propagate(graph, known, min_evidence, max_sweeps)

@@ -37,7 +37,7 @@ def _add_up(
             for i in range(part.size):
                 total += terms[i]
         for a in range(labels[block], classes):
-            mixed, inner = relative_couplings(couplings, a, labels[block])
+            mixed, _, inner = relative_couplings(couplings, a, labels[block])
             stop = runs[block * classes + a + 1]
             for first in range(runs[block * classes + a], stop, CHUNK):
                 size = min(CHUNK, stop - first)

@@ -149,7 +149,7 @@ def _sort_edges(
         _advance_cursors, (graph.tails, graph.heads), (labels, places, classes), (tails, heads)
     )
     runs = counting_sort(advance, graph.m, block_labels.size * classes)
-    between = _edges_between(block_labels, runs, classes)
+    between = edges_between(block_labels, runs, classes)
     return Blocks(block_starts, block_labels, runs), tails, heads, between
 
 
@@ -195,7 +195,7 @@ def _advance_cursors(
 
 
 @kernel
-def _edges_between(block_labels: Integers, runs: Integers, classes: int) -> Integers:
+def edges_between(block_labels: Integers, runs: Integers, classes: int) -> Integers:
     between = np.zeros((classes, classes), np.int64)
     for run in range(runs.size - 1):
         between[run % classes, block_labels[run // classes]] += runs[run + 1] - runs[run]

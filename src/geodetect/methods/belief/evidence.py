@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 
 from geodetect.core.arrays import Floats, Integers
 from geodetect.core.checks import InputError
-from geodetect.core.elementary import log
+from geodetect.core.elementary import log, total
 from geodetect.core.graph import Graph
 from geodetect.core.jit import kernel
 from geodetect.core.threads import parallel_map, threads_for
@@ -100,12 +100,12 @@ class Search:
         fit.settle(_ROUGHLY, _SWEEPS, damping=0.3, learning=False)
         return fit
 
-    def large_fit(self) -> Fit:
+    def large_fit(self, tolerance: float = _ROUGHLY) -> Fit:
         """Learn a community, from the size that the excess of W suggests."""
         guess = self.excess * (2500 if self.graph.from_degrees else 500)
         fit = self._start(max(guess, 3 * math.sqrt(self.graph.weights.size)))
         fit.settle(0.0, _WARM_SWEEPS, learning=False)
-        fit.settle(_ROUGHLY, _SWEEPS - _WARM_SWEEPS)
+        fit.settle(tolerance, _SWEEPS - _WARM_SWEEPS)
         return fit
 
     def _start(self, size: float) -> Fit:
@@ -124,6 +124,10 @@ class Search:
     def shares(self) -> Floats:
         """For each corner, the part of W that comes from its triangles."""
         return self.local * self.graph.weights[self.corners] / self.graph.weights.size
+
+    def outside(self, odds: Floats) -> float:
+        """The part of W that lies outside a community with these odds, by place."""
+        return float(total(self.shares() / (1 + odds[self.corners]))) / 3
 
     def enrichment(self) -> Floats:
         """For each corner, W(a) over its null mean, which is n over twice the total weight."""

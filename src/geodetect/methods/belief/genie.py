@@ -10,7 +10,6 @@ from geodetect.core.arrays import Floats, Mask
 from geodetect.core.graph import Graph
 from geodetect.core.jit import kernel
 from geodetect.methods.belief.classes import classify
-from geodetect.methods.belief.fitting import log_prior
 from geodetect.methods.belief.messages import (
     empty_tallies,
     pass_messages,
@@ -18,7 +17,7 @@ from geodetect.methods.belief.messages import (
     tally_vertices,
     update_odds,
 )
-from geodetect.methods.belief.parameters import fill_field, fill_likelihood
+from geodetect.methods.belief.parameters import fill_field, fill_likelihood, log_prior
 from geodetect.models.control import averaged_probability
 from geodetect.models.girg import mean_ball_factor
 from geodetect.models.planted import PlantedModel

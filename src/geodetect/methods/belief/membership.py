@@ -1,81 +1,199 @@
-"""Members and their probabilities, by propagation."""
+"""From the fit and the local groups to the communities that `identify` reports."""
 
+import functools
 import math
+from functools import cached_property, partial
 
 import numpy as np
 
-from geodetect.core.arrays import Floats
-from geodetect.core.elementary import log
+from geodetect.core.arrays import Floats, Integers
+from geodetect.core.elementary import total
 from geodetect.core.graph import Graph
-from geodetect.core.jit import kernel
-from geodetect.methods.belief.evidence import LEARNING_COST, Search
-from geodetect.methods.belief.fitting import Fit
-from geodetect.methods.belief.sizing import PARTIAL, Size, estimate_size, missed_share
-from geodetect.methods.common.estimate import Estimate, best_f1_set
+from geodetect.methods.belief.evidence import Search
+from geodetect.methods.belief.full_fit import FullFit
+from geodetect.methods.belief.interval import size_interval
+from geodetect.methods.belief.splitting import split, stands_apart
+from geodetect.methods.belief.starts import DECISIVE, SMALL, Clues, fit_community, tolerance
+from geodetect.methods.common.estimate import Community, Estimate, Interval, best_f1_set
+from geodetect.methods.groups.likelihood import judge
+from geodetect.methods.groups.search import describe
 
-_TOLERANCE = 3e-4
-_LAST_TOLERANCE = 3e-3  # with the size held, what is left to move dies out fast
-_DECISIVE = 50.0  # past this evidence, the search for a small community is not needed
-_CERTAIN = 1e4  # log odds that outweigh all edges
+_WIDESPREAD = 1 / 3  # of the vertices
+_LEAST_LEFT = 1.0  # the evidence of triangles that starts another round, however low the user's bar
+_TRIED = 3  # of the strongest local groups, to see whether the fit lumps unlike things together
+_LEAST_NAMED = 0.25  # a vertex with a lower probability is not named, even for the sake of F1
 
 
-def propagate(graph: Graph, search: Search, min_evidence: float, sweeps: int) -> Estimate:
-    """Find the best fit, converge it, size it, and give each vertex its probability."""
-    fit = search.large_fit()
-    evidence = fit.log_ratio() - LEARNING_COST
-    if evidence < _DECISIVE:
-        small = search.small_fit()
-        if (small_evidence := small.log_ratio()) > evidence:
-            fit, evidence = small, small_evidence
-    triangles = search.triangle_evidence(search.total)
-    if max(evidence, triangles) < min_evidence:
-        return Estimate.nothing(graph.n, max(evidence, triangles))
-    converged = fit.settle(_TOLERANCE, sweeps)
-    if _degrees_differ(fit) and missed_share(search, fit) <= PARTIAL:
-        fit.learns_skew = True
-        converged = fit.settle(_TOLERANCE, sweeps)
-    size = estimate_size(search, fit)
-    if evidence < min_evidence and not size.partial:  # triangles alone, and too few to go by
-        return Estimate.nothing(graph.n, evidence)
-    _add_triangles(search, fit, size)
-    fit.held_size = min(max(size.value, 1.0), graph.n - 1.0)
-    converged &= fit.settle(_LAST_TOLERANCE, sweeps)
-    probability = graph.by_vertex(fit.probabilities(search.graph.places))
+class _Sizing:
+    """Works out a fit's interval once, for all who ask."""
+
+    def __init__(self, fit: FullFit, clues: Clues) -> None:
+        self.fit, self.size, self.decisive = fit, fit.size, clues.evidence >= DECISIVE
+
+    @cached_property
+    def whole(self) -> Interval:
+        interval = size_interval(self.fit, tolerance(self.fit), self.decisive)
+        del self.fit  # it is as large as the graph
+        return interval
+
+    def of_part(self, size: float, doubt: float) -> Interval:
+        """For a part that has this share of the fit's unseen members."""
+        low, high = (size + (end - self.size) * math.sqrt(doubt) for end in self.whole)
+        return max(math.floor(low), 0), math.ceil(high)
+
+
+def propagate(graph: Graph, weights: Floats | None, min_evidence: float, sweeps: int) -> Estimate:
+    """Take out communities for as long as the triangles that they leave call for another."""
+    rounds: list[Estimate] = []
+    while graph.m:
+        clues = Clues(Search.prepare(graph, weights), min_evidence)
+        # What is left has holes, so only a clear sign counts there.
+        if clues.evidence < min_evidence or (rounds and not (clues.plain or clues.groups)):
+            break
+        fit, converged = fit_community(clues, sweeps)
+        found = _described(graph, clues, fit, converged)
+        if rounds and not (found.members.any() and fit.size < SMALL * graph.n):
+            break
+        rounds.append(found)
+        left = clues.search.triangle_evidence(clues.search.outside(fit.beliefs.odds))
+        if (
+            found.widespread
+            or any(each.diffuse for each in found.communities)
+            or left < max(min_evidence, _LEAST_LEFT)
+            or not found.members.any()
+        ):
+            break
+        edges = graph.edges()
+        graph = Graph.from_edges(edges[~found.members[edges].any(axis=1)], graph.n)
+        weights = None if weights is None else np.where(found.members, 0.0, weights)
+    if not rounds:
+        return Estimate.nothing(graph.n, clues.evidence)
+    return rounds[0] if len(rounds) == 1 else _together(rounds)
+
+
+def _together(rounds: list[Estimate]) -> Estimate:
+    communities = _strongest_first([each for found in rounds for each in found.communities])
+    outside = functools.reduce(np.multiply, (1 - found.probability for found in rounds))
     return Estimate(
-        best_f1_set(probability),
-        probability,
-        float(size.value),
-        (float(size.low), float(size.high)),
-        evidence=max(evidence, triangles),
-        converged=converged,
-        widespread=size.partial and 3 * size.value > graph.n,
+        _labels(outside.size, communities),
+        1 - outside,
+        total(1 - outside),
+        partial(_summed_interval, rounds, total(1 - outside)),
+        evidence=max(found.evidence for found in rounds),
+        converged=all(found.converged for found in rounds),
+        communities=communities,
     )
 
 
-def _degrees_differ(fit: Fit) -> bool:
-    """Whether members clearly have other degrees than the rest. Then degree hints at the label."""
-    graph = fit.graph
-    if not graph.from_degrees or 2 * fit.size > graph.weights.size:
-        return False
-    counts = np.diff(graph.starts)
-    degrees = np.minimum(graph.totals / counts, 8.0)  # so that no hub decides
-    usual = math.fsum(degrees * counts) / graph.weights.size
-    ratio = math.fsum(degrees * fit.tallies.members) / (fit.size * usual)
-    return abs(ratio - 1) > 0.05 + 3 / math.sqrt(fit.size)
+def _summed_interval(rounds: list[Estimate], size: float) -> Interval:
+    low, high = (math.fsum(found.size_interval[end] for found in rounds) for end in (0, 1))
+    return min(low, size), min(high, rounds[0].members.size)
 
 
-def _add_triangles(search: Search, fit: Fit, size: Size) -> None:
-    """Favour the vertices of surprising triangles, which reach members that edges alone do not."""
-    n, odds = search.graph.weights.size, search.triangle_odds(size.missed * search.excess)
-    surprising = (odds > 1) & (search.enrichment() > 6)  # a hub gathers many ordinary triangles
-    favours = _logarithms(odds[surprising] * (n / size.value))
-    if size.partial:
-        favours[odds[surprising] > 3] = _CERTAIN
-    fit.favoured = search.corners[surprising], favours
+def _described(graph: Graph, clues: Clues, fit: FullFit, converged: bool) -> Estimate:
+    """The fit holds all members at once. Tell their communities apart."""
+    search, chances = clues.search, fit.probabilities()
+    if fit.size > _WIDESPREAD * graph.n:
+        return _among_others(graph, clues, chances, converged)
+    parts = split(search.graph, fit, chances)
+    if parts is None and not (clues.plain and converged):
+        strong = [members for evidence, members in clues.groups[:_TRIED] if evidence > DECISIVE]
+        if any(stands_apart(search.graph, fit, chances, members) for members in strong):
+            return _among_others(graph, clues, chances, converged)
+    sizing, probability = _Sizing(fit, clues), graph.by_vertex(chances[search.graph.places])
+    interval = partial(sizing.of_part, fit.size, 1.0)
+    labels, communities = _named(probability), None
+    if parts is not None:
+        communities = _parts(graph, clues, parts, chances, sizing)
+        labels = _labels(graph.n, communities)
+    return Estimate(
+        labels,
+        probability,
+        fit.size,
+        interval,
+        evidence=clues.evidence,
+        converged=converged,
+        communities=communities,
+    )
 
 
-@kernel
-def _logarithms(values: Floats) -> Floats:
-    for i in range(values.size):
-        values[i] = log(values[i])
-    return values
+def _named(probability: Floats) -> np.ndarray:
+    return best_f1_set(probability) & (probability > _LEAST_NAMED)
+
+
+def _labels(n: int, communities: list[Community]) -> Integers:
+    labels = np.zeros(n, np.int64)
+    for label, community in enumerate(communities, 1):
+        labels[community.vertices] = label
+    return labels
+
+
+def _vertices(graph: Graph, search: Search) -> Integers:
+    """The vertex at each place."""
+    vertices = np.empty(graph.n, np.int64)
+    vertices[search.graph.places] = graph.by_rank(np.arange(graph.n))
+    return vertices
+
+
+def _strongest_first(communities: list[Community]) -> list[Community]:
+    return sorted(communities, key=lambda each: math.inf if each.diffuse else -each.evidence)
+
+
+def _parts(
+    graph: Graph, clues: Clues, parts: Integers, chances: Floats, sizing: _Sizing
+) -> list[Community]:
+    """Members that no edge traces to a part are shared out as the parts' doubtful members are."""
+    vertices, doubts = _vertices(graph, clues.search), np.bincount(parts, chances * (1 - chances))
+    loose, communities = np.empty(graph.n), []
+    loose[vertices] = np.where(parts == 0, chances, 0.0)
+    unseen = total(loose)
+    for part in range(1, doubts.size):
+        places, share = (
+            np.flatnonzero(parts == part),
+            (doubts[part] + 1e-9) / total(doubts[1:] + 1e-9),
+        )
+        own, size = chances[places], total(chances[places]) + share * unseen
+        named = places[best_f1_set(own, size)]
+        interval, evidence = partial(sizing.of_part, size, share), judge(clues.host, named)[0]
+        probability = partial(_overlaid, loose, share, vertices[places], own)
+        communities.append(
+            Community.from_vertices(vertices[named], graph.n, probability, size, interval, evidence)
+        )
+    return _strongest_first(communities)
+
+
+def _among_others(graph: Graph, clues: Clues, chances: Floats, converged: bool) -> Estimate:
+    """The host is clustered too. Its local groups are listed, and then what else the fit holds."""
+    vertices, nothing = _vertices(graph, clues.search), np.broadcast_to(0.0, graph.n)
+    left, union, communities = chances.copy(), chances.copy(), []
+    for evidence, members in clues.groups:
+        near, own, interval = describe(clues.host, members)
+        left[members], union[near] = 0.0, np.maximum(union[near], own)
+        probability = partial(_overlaid, nothing, 0.0, vertices[near], own)
+        communities.append(
+            Community.from_vertices(
+                vertices[members], graph.n, probability, total(own), interval, evidence
+            )
+        )
+    communities, everyone = _strongest_first(communities), float(graph.n)
+    rest = graph.by_vertex(left[clues.search.graph.places])
+    if (members := _named(rest)).any():
+        interval = (0.0, everyone - sum(each.vertices.size for each in communities))
+        communities.append(Community(members, rest, total(rest), interval, diffuse=True))
+    labels = _labels(graph.n, communities)
+    return Estimate(
+        labels,
+        graph.by_vertex(union[clues.search.graph.places]),
+        total(union),
+        (min(sum(group.members.size for group in clues.groups), total(union)), everyone),
+        evidence=clues.evidence,
+        converged=converged,
+        widespread=total(chances) > _WIDESPREAD * graph.n,
+        communities=communities,
+    )
+
+
+def _overlaid(base: Floats, factor: float, vertices: Integers, values: Floats) -> Floats:
+    probability = base * factor
+    probability[vertices] = values
+    return probability

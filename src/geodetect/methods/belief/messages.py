@@ -66,13 +66,14 @@ def tally_vertices(graph: ClassedGraph, odds: Floats, tallies: Tallies) -> None:
 
 
 @inline
-def relative_couplings(couplings: Floats, a: int, b: int) -> tuple[float, float]:
-    """How much likelier an edge is with one member, and with two, than with none."""
-    return couplings[1, a, b] / couplings[0, a, b], couplings[2, a, b] / couplings[0, a, b]
+def relative_couplings(couplings: Floats, a: int, b: int) -> tuple[float, float, float]:
+    """How much likelier an edge is with a member in class a, in class b, and in both."""
+    none = couplings[0, a, b]
+    return couplings[1, a, b] / none, couplings[1, b, a] / none, couplings[2, a, b] / none
 
 
 @inline
-def _receive(beliefs: Beliefs, vertex: int, message: float) -> None:
+def receive(beliefs: Beliefs, vertex: int, message: float) -> None:
     product = beliefs.product[vertex] * message
     if not 1 / _CERTAIN < product < _CERTAIN:
         beliefs.spilled[vertex] += log(product)
@@ -143,7 +144,7 @@ def _send(
     at_tail, at_head = np.empty(CHUNK), np.empty(CHUNK)
     for block in range(low, high):
         for a in range(labels[block], classes):
-            mixed, inner = relative_couplings(couplings, a, labels[block])
+            by_head, by_tail, inner = relative_couplings(couplings, a, labels[block])
             stop, with_one, with_two = runs[block * classes + a + 1], 0.0, 0.0
             for first in range(runs[block * classes + a], stop, CHUNK):
                 last = min(first + CHUNK, stop)
@@ -156,15 +157,16 @@ def _send(
                 for i in range(tails.size):
                     # Without this edge the odds are tail / to_tail. Left undivided, for speed.
                     tail, head, to_tail, to_head = at_tail[i], at_head[i], to_tails[i], to_heads[i]
-                    new_to_tail = (mixed * to_head + inner * head) / (to_head + mixed * head)
-                    new_to_head = (mixed * to_tail + inner * tail) / (to_tail + mixed * tail)
+                    new_to_tail = (by_tail * to_head + inner * head) / (to_head + by_head * head)
+                    new_to_head = (by_head * to_tail + inner * tail) / (to_tail + by_tail * tail)
                     to_tails[i] = new_to_tail + damping * (to_tail - new_to_tail)
                     to_heads[i] = new_to_head + damping * (to_head - new_to_head)
-                    one, two = mixed * (tail * to_head + head * to_tail), inner * tail * head
+                    one = by_tail * tail * to_head + by_head * head * to_tail
+                    two = inner * tail * head
                     share = 1 / (to_tail * to_head + one + two)
                     at_tail[i], at_head[i] = one * share, two * share
                 for i in range(tails.size):
-                    _receive(beliefs, tails[i], to_tails[i])
+                    receive(beliefs, tails[i], to_tails[i])
                     with_one += at_tail[i]
                     with_two += at_head[i]
             sums[block, a, 0], sums[block, a, 1] = with_one, with_two
@@ -187,7 +189,7 @@ def _deliver_to_heads(graph: ClassedGraph, beliefs: Beliefs, low: int, high: int
         for run in range(a, runs.size - 1, classes):
             for edge in range(np.uint64(runs[run]), np.uint64(runs[run + 1])):
                 prefetch_later(beliefs.product, graph.heads, edge)
-                _receive(beliefs, graph.heads[edge], beliefs.to_heads[edge])
+                receive(beliefs, graph.heads[edge], beliefs.to_heads[edge])
 
 
 def update_odds(

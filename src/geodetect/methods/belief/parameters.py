@@ -21,7 +21,7 @@ _USUAL_BETWEEN = 0.2
 _USUAL_CAP = 0.2
 _SOFTENING = 0.9
 _PRIOR_EDGES = 4.0
-PRIOR_MEMBERS = 1.5  # without them, EM can shrink a small community to its densest corner
+_PRIOR_MEMBERS = 1.5  # without them, EM can shrink a small community to its densest corner
 
 
 class Parameters(NamedTuple):
@@ -140,7 +140,7 @@ def learn(graph: ClassedGraph, old: Parameters, tallies: Tallies, boosts: Floats
             slope_cap += expected * rise * (1 - rise)
             cap_cap += expected * (1 - rise) * (1 - rise)
     n = graph.weights.size
-    size = min(size + PRIOR_MEMBERS * (1 - 2 * size / n), n - 1.0)
+    size = learned_size(size, n)
     by_slope += _PRIOR_EDGES * log((1 - _USUAL_BETWEEN) * n / (size * volume) / old.slope)
     by_cap += _PRIOR_EDGES * log(_USUAL_CAP / old.cap)
     slope_slope += _PRIOR_EDGES
@@ -161,14 +161,14 @@ def learn(graph: ClassedGraph, old: Parameters, tallies: Tallies, boosts: Floats
 
 
 @kernel
-def fill_skew(graph: ClassedGraph, size: float, members: Floats, skew: Floats) -> None:
-    """Let each class have its own share of members, drawn toward that of the whole graph."""
-    n = graph.weights.size
-    for a in range(skew.size):
-        others = max(graph.starts[a + 1] - graph.starts[a] - members[a], 0.0)
-        skew[a] = log((members[a] / size + 1 / size) / (others / (n - size) + 1 / size))
-    if graph.totals[0] == 0 and skew.size > 2:  # isolated vertices can only follow the trend
-        skew[0] = skew[1] - max(skew[2] - skew[1], 0.0)
+def learned_size(members: float, n: int) -> float:
+    """The prior size that EM takes from the expected number of members."""
+    return min(members + _PRIOR_MEMBERS * (1 - 2 * members / n), n - 1.0)
+
+
+@kernel
+def log_prior(members: float, others: float, share: float) -> float:
+    return members * log(share) + others * log(1 - share)
 
 
 @inline

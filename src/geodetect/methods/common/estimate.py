@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -15,19 +14,59 @@ from geodetect.core.elementary import total
 
 Interval = tuple[float, float]
 LazyInterval = Interval | Callable[[], Interval]  # a function is called when it is first asked for
+LazyFloats = Floats | Callable[[], Floats]
 NO_INTERVAL = (math.nan, math.nan)
 _LOWEST_CUT = 0.02  # a set with an expected F1 under twice this is not worth sorting for
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Community:
-    """One community of an estimate. Its arrays have an entry for each vertex of the graph."""
+    """One community of an estimate.
 
-    members: Mask
-    probability: Floats | None  # of being a member, given that this community exists
-    size: float  # it includes the members that cannot be named, such as isolated ones
-    interval: LazyInterval = NO_INTERVAL
-    evidence: float = math.nan  # on the scale of a log Bayes factor
+    `members` and `probability` have an entry for each vertex of the graph. A network may have
+    hundreds of communities, so these are made anew on each use; `vertices` lists the members.
+
+    Parameters
+    ----------
+    members : a mask.
+    probability : of being a member, given that this community exists; or a function that gives it.
+    size : it includes the members that cannot be named, such as isolated ones.
+    interval : the size's 95% interval, or a function that gives it when it is asked for.
+    evidence : on the scale of a log Bayes factor.
+    diffuse : whether this is no group, but what a widespread structure leaves beside its groups.
+    """
+
+    def __init__(
+        self,
+        members: Mask,
+        probability: LazyFloats | None,
+        size: float,
+        interval: LazyInterval = NO_INTERVAL,
+        evidence: float = math.nan,
+        *,
+        diffuse: bool = False,
+    ) -> None:
+        self.vertices: Integers = np.flatnonzero(members)
+        self.size, self.interval, self.evidence, self.diffuse = size, interval, evidence, diffuse
+        self._n, self._probability = len(members), probability
+
+    @classmethod
+    def from_vertices(cls, vertices: Integers, n: int, *others: Any) -> "Community":
+        """From the members' numbers and that of all vertices, in place of a mask."""
+        community = cls(np.empty(0, np.bool_), *others)
+        community.vertices, community._n = np.sort(vertices), n
+        return community
+
+    @property
+    def members(self) -> Mask:
+        """A mask of the members."""
+        mask = np.zeros(self._n, np.bool_)
+        mask[self.vertices] = True
+        return mask
+
+    @property
+    def probability(self) -> Floats | None:
+        """Each vertex's probability of being a member, if the method gives one."""
+        return self._probability() if callable(self._probability) else self._probability
 
     @cached_property
     def size_interval(self) -> Interval:
@@ -35,7 +74,7 @@ class Community:
         return _worked_out(self.interval)
 
     def __repr__(self) -> str:
-        return f"Community(members={np.count_nonzero(self.members)}, size={self.size:.0f})"
+        return f"Community(members={self.vertices.size}, size={self.size:.0f})"
 
 
 class Estimate:
@@ -128,10 +167,13 @@ class Estimate:
         )
 
 
-def best_f1_set(probability: Floats) -> Mask:
-    """The vertices whose choice maximises the expected F1. Their cut is half of that F1."""
+def best_f1_set(probability: Floats, size: float | None = None) -> Mask:
+    """The vertices whose choice maximises the expected F1. Their cut is half of that F1.
+
+    `size` is the expected number of members, if these are not all the vertices.
+    """
     likely = np.sort(probability[probability > _LOWEST_CUT])[::-1]
-    halves = np.cumsum(likely) / (np.arange(1, likely.size + 1) + total(probability))
+    halves = np.cumsum(likely) / (np.arange(1, likely.size + 1) + (size or total(probability)))
     return probability > halves.max(initial=_LOWEST_CUT)
 
 

@@ -1,0 +1,92 @@
+"""The size's 95% interval, from two measurements on the fit itself.
+
+The profile likelihood gives the noise that the model expects. The model's own error is judged as
+that of a series is, by its last term: whole triangles are the first correction for geometry, and
+what they leave is taken to be no larger than what they changed.
+"""
+
+import copy
+import math
+
+from geodetect.core.elementary import exp, log
+from geodetect.core.jit import kernel
+from geodetect.methods.belief.full_fit import FullFit, prior_size
+from geodetect.methods.belief.parameters import log_prior
+from geodetect.methods.belief.skew import isolated_spread
+
+_Z = 1.959964
+_LEAST_INSIDE = 2 / 3  # of a member's edges: the dense scaling has no less, since C1 ≥ 2
+_SWEEPS = 40  # for each point of the profile
+_POINTS = 8  # on each side, in steps that double
+_STEEPEST = 4.0  # a prior that is tilted by this many log odds has said all that it can
+
+
+def size_interval(fit: FullFit, tolerance: float, decisive: bool) -> tuple[float, float]:
+    """The interval around `fit.size`. The fit is left as it is.
+
+    Without `decisive` evidence, a sparse community shows only its luckiest corner, whatever its size.
+    """
+    plain, size, n = _copy(fit), fit.size, fit.graph.weights.size
+    plain.geometric = False
+    plain.settle(tolerance, 2 * _SWEEPS)
+    low, high = (_profile_end(fit, side, tolerance) for side in (-1, 1))
+    factors = [size / min(low, size), max(high, size) / size]
+    if fit.curve is not None:
+        change = _Z * isolated_spread(fit.graph, fit.curve)
+        factors = [
+            _combined(factor, 1 + fit.tallies.members[0] / size * (_exp(side * change) - 1))
+            for side, factor in zip((-1, 1), factors, strict=True)
+        ]
+    low, high = (_combined(factor, plain.size / size) for factor in factors)
+    _, outer, inner = fit.tallies.edges.sum((1, 2))
+    bounded = decisive or 2 * inner >= _LEAST_INSIDE * (2 * inner + outer)
+    return size / low, min(size * high, n) if bounded else n
+
+
+@kernel
+def _exp(x: float) -> float:
+    return exp(x)
+
+
+@kernel
+def _combined(one: float, other: float) -> float:
+    """Two factors of error, added in quadrature."""
+    return exp(math.sqrt(log(one) * log(one) + log(other) * log(other)))
+
+
+def _copy(fit: FullFit) -> FullFit:
+    return copy.deepcopy(fit, {id(fit.graph): fit.graph})
+
+
+def _profile_end(fit: FullFit, side: int, tolerance: float) -> float:
+    """The size on this side at which the log likelihood has fallen by z² / 2.
+
+    A prior size that is held away from the fit's tilts the posterior, and that tilt is the slope of
+    the log likelihood at the size that results. All other parameters are learned anew.
+    """
+    fit, n = _copy(fit), fit.graph.weights.size
+    size, tilt, left = fit.size, 0.0, _Z * _Z / 2
+    prior, step = _log_odds(size, n), 1.5 / math.sqrt(size + 1)
+    for _ in range(_POINTS):
+        prior, step = prior + side * step, 2 * step
+        fit.held_size = _size_at(prior, n)
+        fit.settle(tolerance / 2, _SWEEPS)
+        move, new_tilt = fit.size - size, prior - _log_odds(fit.size, n)
+        if (fall := move * (tilt + new_tilt) / 2) >= left:
+            linear, square = move * tilt, move * (new_tilt - tilt) / 2
+            return size + move * 2 * left / (
+                linear + math.sqrt(max(linear * linear + 4 * square * left, 0))
+            )
+        size, tilt, left = fit.size, new_tilt, min(left - fall, _Z * _Z / 2)
+        if abs(tilt) > _STEEPEST or not 1 < size < n - 1:
+            break
+    return size
+
+
+def _log_odds(size: float, n: int) -> float:
+    return log_prior(1.0, -1.0, prior_size(size, n) / n)
+
+
+@kernel
+def _size_at(log_odds: float, n: int) -> float:
+    return min(n / (1 + exp(-log_odds)), n - 0.5)

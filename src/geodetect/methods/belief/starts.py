@@ -1,0 +1,128 @@
+"""Where the full fit starts, and whether what it settles on is a community."""
+
+from functools import cached_property
+
+import numpy as np
+
+from geodetect.core.arrays import Floats, Integers
+from geodetect.core.elementary import total
+from geodetect.methods.belief.evidence import LEARNING_COST, Search
+from geodetect.methods.belief.full_fit import FullFit
+from geodetect.methods.belief.packing import pack_triangles
+from geodetect.methods.groups.adjacency import adjacency
+from geodetect.methods.groups.likelihood import Host, inner_edges, judge, prepare_host
+from geodetect.methods.groups.search import Group, find_groups
+
+DECISIVE = 50.0  # evidence that no other search need confirm
+_GLANCE = 0.05  # the tolerance of a first scan, which is all that a clear community needs
+SMALL = 0.1  # a scan that takes a greater share of the vertices may have taken the wrong side
+_LIKELY = 10.0  # the odds of a vertex that starts as a member
+_SURE = 5.0  # the log odds of a vertex that a group cannot do without
+_FEW_TRIANGLES = 0.1  # with a lower closure, most of a graph is the host of a community, not one
+
+
+class Clues:
+    """What the quick searches have seen: the scan of `detect`, W, and local groups."""
+
+    def __init__(self, search: Search, least: float) -> None:
+        self.search, self.least, self.n = search, least, search.graph.weights.size
+        self.scan = search.large_fit(_GLANCE)
+        self.by_scan = self.scan.log_ratio() - LEARNING_COST
+        if self.by_scan < DECISIVE:
+            self.scan = search.large_fit()
+            self.by_scan = self.scan.log_ratio() - LEARNING_COST
+            small = search.small_fit()
+            if (evidence := small.log_ratio()) > self.by_scan:
+                self.scan, self.by_scan = small, evidence
+        self.plain = self.by_scan >= DECISIVE and self.scan.size < SMALL * self.n
+        self.evidence = max(self.by_scan, search.triangle_evidence(search.total))
+        if not self.plain and self.groups:
+            self.evidence = max(self.evidence, self.groups[0].evidence)
+
+    @cached_property
+    def host(self) -> Host:
+        graph = self.search.graph
+        return prepare_host(adjacency(graph.tails, graph.heads, self.n))
+
+    @cached_property
+    def groups(self) -> list[Group]:
+        edges = self.search.graph.tails, self.search.graph.heads
+        return find_groups(self.host, edges, self.search.corners, self.least)
+
+    def first_odds(self) -> Floats:
+        """Everything that any search has seen. EM grows a start more safely than it shrinks one."""
+        search, odds = self.search, np.full(self.n, 1 / self.n)
+        groups = [] if self.plain else self.groups
+        for group in groups:
+            odds[group.members] = _LIKELY
+        outdone = groups and groups[0].evidence > self.by_scan
+        if self.by_scan >= self.least and (self.scan.size < SMALL * self.n or not outdone):
+            seen = self.scan.beliefs.odds
+            seen = seen if 2 * self.scan.size < self.n else 1 / seen
+            likely = np.flatnonzero(seen > min(seen.max() / _LIKELY, 1.0))
+            odds[likely] = np.minimum(seen[likely], _LIKELY)
+        outside = search.outside(odds)
+        if search.triangle_evidence(outside) >= self.least or odds.max() * self.n < 2:
+            surprise = search.triangle_odds(max(outside - search.null_mean, 0) or search.excess)
+            # A hub gathers many ordinary triangles.
+            odds[search.corners] += np.clip(
+                np.minimum(surprise, search.enrichment() - 1), 0, _LIKELY
+            )
+        return odds
+
+
+def fit_community(clues: Clues, sweeps: int) -> tuple[FullFit, bool]:
+    """The first fit that stands as a community, and whether it has settled."""
+    search, n = clues.search, clues.n
+    graph, triangles = pack_triangles(search.graph, search.corners, search.local)
+    first = clues.first_odds()
+    fit = FullFit(graph, triangles, first)
+    settled = _settle(fit, sweeps)
+    if _stands(fit) and not clues.plain and (sure := _dropped(clues, fit)).size:
+        fit = FullFit(graph, triangles, first)
+        fit.sure = sure
+        settled = _settle(fit, sweeps)
+    # Labels are all but symmetric, so the fit may have taken the host for its community.
+    others = [fit.beliefs.odds < fit.size / (n * _LIKELY * _LIKELY)]
+    if graph.from_degrees:  # the null rates absorb a community that holds the higher degrees
+        others.append(
+            graph.weights > total(graph.weights * graph.weights) / (total(graph.weights) * 4)
+        )
+    while not _stands(fit) and others:
+        fit = FullFit(graph, triangles, np.where(others.pop(0), _LIKELY, 1 / n))
+        settled = _settle(fit, sweeps)
+    if not _stands(fit):  # the evidence is too thin to learn a size from
+        fit = FullFit(graph, triangles, first)
+        fit.held_size = min(fit.size + 1, n / 4)
+        settled = _settle(fit, sweeps)
+    return fit, settled
+
+
+def tolerance(fit: FullFit) -> float:
+    """A share of the community that is far below its sampling error."""
+    return max(0.02 / (fit.size + 1) ** 0.5, 3e-4)
+
+
+def _settle(fit: FullFit, sweeps: int) -> bool:
+    return fit.settle(tolerance(fit), sweeps)
+
+
+def _stands(fit: FullFit) -> bool:
+    """A community is the smaller and denser side, unless it is most of the graph and clustered."""
+    (outer, _, inner), others = fit.tallies.edges.sum((1, 2)), fit.graph.weights.size - fit.size
+    if fit.size < others:
+        return bool(inner * others * others > outer * fit.size * fit.size)
+    return fit.closure > _FEW_TRIANGLES
+
+
+def _dropped(clues: Clues, fit: FullFit) -> Integers:
+    """The cores of the groups that are denser than the fit, and that it has let go.
+
+    One stretch of a torus fits better than the whole, so EM can slide off the rest.
+    """
+    density, cores = fit.tallies.edges[2].sum() / fit.size**2, [np.empty(0, np.int64)]
+    for _, members in clues.groups:
+        lost = np.median(fit.beliefs.odds[members]) < 1
+        if lost and inner_edges(clues.host, members) > density * members.size**2:
+            cores.append(members[judge(clues.host, members)[2][: members.size] > _SURE])
+    return np.concatenate(cores)

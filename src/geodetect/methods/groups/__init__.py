@@ -1,0 +1,1 @@
+"""Groups of vertices, each judged by its own edges alone."""
