@@ -8,12 +8,12 @@ and the new graph's construction included, and igraph's copy of the graph left o
 from collections.abc import Iterator
 
 import igraph
-from geodetect.studies.measures.shuffling import shuffled
 
 import geodetect as gd
 from benchmarks.measure import Comparison, seconds
 from geodetect.core.rewiring import SWAPS_PER_EDGE, rewire
 from geodetect.methods.belief.evidence import evidence
+from geodetect.studies.measures.planted_graphs import shuffled
 
 _GRAPHS = 3
 
@@ -33,9 +33,9 @@ def _inference(model: gd.PlantedModel) -> Iterator[Comparison]:
         gd.weighted_triangles(sample.graph, sample.weights)
 
     cases = {
-        "identify": lambda _: [gd.identify(graph, weights) for graph, weights, _ in graphs],
-        "identify from degrees": lambda _: [gd.identify(graph) for graph, _, _ in graphs],
-        "detect's statistic": lambda _: [evidence(graph, weights) for graph, weights, _ in graphs],
+        "identify": lambda _: [gd.identify(s.graph, s.weights) for s in graphs],
+        "identify from degrees": lambda _: [gd.identify(s.graph) for s in graphs],
+        "detect's statistic": lambda _: [evidence(s.graph, s.weights) for s in graphs],
     }
     base, *ours = seconds(reference, *cases.values())
     for case, time in zip(cases, ours, strict=True):

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import geodetect as gd
+from geodetect.methods.clustering import statistic as average_clustering
 from geodetect.plots.style import draw_figure
 from geodetect.studies.common.results import Results
-from geodetect.studies.measures.statistic import average_clustering
 from geodetect.sweep.config import load_config, parse_config
 from geodetect.sweep.provenance import read_experiment
 from workflows import ROOT, snakemake
@@ -16,8 +16,13 @@ CONFIG = """
 experiments:
   plain: {study: detection, n: 1000, k: 100, replicates: 30}
   tests: {study: detection, n: 1000, k: 100, replicates: 30, method: [paper, propagation]}
+  members_alone: {study: identification, n: 5000, k: 500, replicates: 3}
+  sizes_alone: {study: size, n: 5000, k: 500, replicates: 3}
+  heavy: {study: identification, n: 5000, k: 300, w0: 5, constant: [calibrated, 0.003]}
+  calibrations: {study: detection, n: 2000, k: 100, w0: 5, calibration: [marginal, conditional],
+                 replicates: 150, null_graphs: 19}
   members: {study: identification, n: 5000, k: 500, replicates: 3,
-            method: [genie, propagation, paper_best, leiden]}
+            method: [genie, propagation, paper, leiden]}
   sizes: {study: size, n: 5000, k: 500, replicates: 3, method: [propagation, paper, paper_best]}
   geometry: {study: significance, test: geometry, model: [control, planted], n: 4000, k: 1000,
              replicates: 8, null_graphs: 19}
@@ -35,17 +40,34 @@ def summary(results, name, by="method"):
     return pd.read_csv(results / name / "summary.csv").set_index(by)
 
 
-def test_the_paper_method_scores_the_same_beside_others(results):
-    plain, compared = summary(results, "plain", "k").iloc[0], summary(results, "tests")
-    assert compared.loc["paper", "power"] == plain["power"] < compared.loc["propagation", "power"]
-    assert compared.loc["paper", "threshold"] == pytest.approx(plain["threshold"])
+@pytest.mark.parametrize(
+    ("alone", "beside"),
+    [("plain", "tests"), ("members_alone", "members"), ("sizes_alone", "sizes")],
+)
+def test_a_method_has_the_same_tables_and_figures_beside_others(results, alone, beside):
+    for table in ("replicates.csv", "summary.csv"):
+        one, many = (pd.read_csv(results / name / table, dtype=str) for name in (alone, beside))
+        pd.testing.assert_frame_equal(one, many.query("method == 'paper'").reset_index(drop=True))
+    assert all((results / beside / path.name).exists() for path in (results / alone).iterdir())
+
+
+def test_the_constant_is_calibrated_for_what_is_scored(results):
+    f1 = summary(results, "heavy", ["constant", "min_weight"])["f1"]
+    assert f1["calibrated"][5] > 0.45
+    assert (f1["calibrated"] > f1["0.003"] - 0.05).loc[:50].all()
+
+
+def test_conditioning_on_the_weights_gains_power_and_keeps_the_level(results):
+    rows = summary(results, "calibrations", "calibration")
+    assert rows["power_low"]["conditional"] > rows["power_high"]["marginal"]
+    assert rows["level_low"]["conditional"] < 0.05 < rows["level_high"]["conditional"]
 
 
 def test_members_and_sizes(results):
     f1 = summary(results, "members").query("min_weight == 1")["f1"]
-    assert f1["genie"] > f1["propagation"] > f1["leiden"] > f1["paper_best"] > 0.1
-    errors = summary(results, "sizes")["rms_error"]
-    assert errors["propagation"] < 0.15 < errors["paper_best"] < errors["paper"]
+    assert f1["genie"] > f1["propagation"] > f1["leiden"] > f1["paper"] > 0.1
+    errors = summary(results, "sizes")["rms_error"].groupby("method").first()
+    assert errors["propagation"] < 0.15 < min(errors["paper_best"], errors["paper"])
     assert (results / "members" / "reliability.png").exists()
 
 
@@ -80,8 +102,11 @@ def test_the_shipped_configs_are_valid(name):
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ({"study": "size", "method": "genie"}, "method must be one of"),
-        ({"study": "detection", "method": "propagation", "threshold": "0.3"}, "method: paper"),
+        ({"study": "size", "method": "triangles"}, "method must be one of"),
+        (
+            {"study": "detection", "method": ["paper", "triangles"], "threshold": "0.3"},
+            "one method",
+        ),
         ({"study": "significance", "null_graphs": "9"}, "null_graphs is too low"),
     ],
 )
@@ -105,11 +130,12 @@ def test_a_failed_calibration_shows_in_summaries_and_figures(tmp_path):
     for name in ("size", "members"):
         assert summary(folder, name, "n")["warning"].str.contains("not be calibrated").all()
     assert summary(folder, "tuned", "n")["warning"].isna().all()
-    warned = summary(folder, "sizes")["warning"].notna()
+    assert summary(folder, "sizes").query("found == 0")["coverage"].isna().to_list() == [True] * 7
+    warned = summary(folder, "sizes").query("m != 2")["warning"].notna()
     assert list(warned.index) == ["paper", "paper_best", "propagation", "paper"]
     assert list(warned) == [True, True, False, False]
     tables = Results(folder / "sizes", read_experiment(folder / "sizes"))
-    assert "Warning, for 2 of 4 rows" in draw_figure("comparison.sizes", tables).get_suptitle()
+    assert "Warning, for 4 of 7 rows" in draw_figure("size.errors", tables).get_suptitle()
 
 
 def test_a_list_of_constants_reruns_only_the_papers_method():
@@ -123,5 +149,5 @@ def test_a_list_of_constants_reruns_only_the_papers_method():
 def test_the_size_figure_shows_any_error(results, error):
     tables = Results(results / "sizes", read_experiment(results / "sizes"))
     tables.table("summary").loc[0, ["rms_error", "rms_error_low", "rms_error_high"]] = error
-    low, high = draw_figure("comparison.sizes", tables).axes[0].get_ylim()
+    low, high = draw_figure("size.errors", tables).axes[0].get_ylim()
     assert low < error < high

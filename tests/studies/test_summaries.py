@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from geodetect.inference.paper import critical_value
 from scipy import stats
 
 from geodetect.studies.common import intervals
 from geodetect.studies.common.axes import numeric_axes, varying
+from geodetect.studies.common.intervals import critical_value
 
 
 @pytest.mark.parametrize("successes", [0, 7, 40])

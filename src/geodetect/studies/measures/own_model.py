@@ -41,12 +41,13 @@ def own_sample(
             parts = [getattr(result, name, None) for name in _PARTS]
         if not isinstance(parts, tuple | list) or len(parts) not in (3, 4):
             raise InputError("a model must return (graph, weights, labels), or a geodetect.Sample")
-        network, weights, labels, *rest = parts
+        network, weights, labels = parts[:3]
+        positions: Any = parts[3] if len(parts) > 3 else None
         labels = np.asarray(labels)
         if labels.ndim != 1 or labels.dtype.kind not in "biu":
             raise InputError("labels must hold a boolean or a whole number for each vertex")
         graph = _graph(network, labels.size)
-        return checked(Sample(graph, checked_weights(graph, weights), labels, *rest, seed=seed))
+        return checked(Sample(graph, checked_weights(graph, weights), labels, positions, seed))
     except ValueError as error:
         raise function.wrong_result(result, error) from None
 
