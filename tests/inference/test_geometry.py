@@ -30,20 +30,21 @@ def verdict(graph, members=None, seed=1):
 
 @pytest.mark.parametrize("sizes", [[500], [150, 150], [60] * 30, [2000, 400, 30, 30]], ids=str)
 def test_ordinary_blocks_are_counted(sizes):
-    blocks, _ = find_blocks(ordinary_blocks(sizes, 12, 1, seed=1).edges())
-    assert sorted(np.bincount(blocks), reverse=True) == pytest.approx(sizes, rel=0.05)
+    edges, blocks = find_blocks(ordinary_blocks(sizes, 12, 1, seed=1).edges())
+    found = [len(np.unique(edges[blocks == block])) for block in set(blocks)]
+    assert sorted(found, reverse=True) == pytest.approx(sizes, rel=0.05)
 
 
 @given(st.lists(st.tuples(st.integers(0, 29), st.integers(0, 29)), max_size=45))
 def test_blocks_are_connected_two_cores(pairs):
     edges = gd.Graph.from_edges(np.array(pairs, int).reshape(-1, 2)).edges()
-    blocks, inner = find_blocks(edges)
+    inner, blocks = find_blocks(edges)
     found, core = nx.Graph(inner.tolist()), nx.k_core(nx.Graph(edges.tolist()), 2)
     assert min((degree for _, degree in found.degree), default=2) >= 2
     assert len(set(blocks)) == nx.number_connected_components(found)
     assert len(inner) <= core.number_of_edges()
     if len(set(blocks)) == nx.number_connected_components(core):
-        assert nx.is_isomorphic(found, core)
+        assert nx.utils.edges_equal(found.edges, core.edges)
 
 
 def test_the_unseen_split_is_where_halves_start_to_be_found():
@@ -51,7 +52,7 @@ def test_the_unseen_split_is_where_halves_start_to_be_found():
     unseen = _unseen_split(degree / 2)
     for strength, count in ((0.8 * unseen, 1), (1.25 * unseen, 2)):
         graph = ordinary_blocks([1000, 1000], degree * strength, degree * (1 - strength), seed=1)
-        assert find_blocks(graph.edges())[0].max() + 1 == count
+        assert len(set(find_blocks(graph.edges())[1])) == count
 
 
 def test_paths_are_w_where_every_path_is_closed():

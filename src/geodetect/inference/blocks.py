@@ -10,35 +10,29 @@ import numpy as np
 from geodetect.core.arrays import Floats, Integers, Mask
 from geodetect.core.jit import kernel
 from geodetect.core.streams import fill_uniform
+from geodetect.methods.groups.adjacency import Adjacency, adjacency
+from geodetect.methods.groups.louvain import nested_clusters, refined
 
 # The likeliest partition into B blocks has the highest modularity at about B / (2 log B).
 _RESOLUTIONS = (0.25, 0.5, 1.0, 2.0, 5.0)
-_MOST_SWEEPS = 12
 _POWER_STEPS = 50
-Rows = tuple[
-    Integers, Integers, Integers
-]  # offsets, neighbours, and the edges that each stands for
 
 
 def find_blocks(edges: Integers) -> tuple[Integers, Integers]:
-    """The 2-cores of the blocks, which hold all of their cycles, with the vertices numbered anew.
-
-    Returns the block of each vertex, from 0, and the edges.
-    """
-    edges, n = _renumbered(edges)
-    settled = [edges[:0]]
+    """The edges of the blocks' 2-cores, which hold all of their cycles, and the block of each."""
+    settled, n = [edges[:0]], int(edges.max(initial=0)) + 1
     while len(edges := edges[_in_two_core(edges, n)]):
-        local, count = _renumbered(edges)
+        local, count = renumbered(edges)
         parts = _components(local, count)
         labels, split = _best_splits(local, parts)
         in_split = split[parts[local[:, 0]]]
         settled.append(edges[~in_split])
         edges = edges[in_split & (labels[local[:, 0]] == labels[local[:, 1]])]
-    edges, n = _renumbered(np.concatenate(settled))
-    return _components(edges, n), edges
+    edges = np.concatenate(settled)
+    return edges, _components(edges, n)[edges[:, 0]]
 
 
-def _renumbered(edges: Integers) -> tuple[Integers, int]:
+def renumbered(edges: Integers) -> tuple[Integers, int]:
     """The edges, on only the vertices that have one, and the number of those."""
     counts = np.cumsum(np.bincount(edges.ravel(), minlength=1) > 0)
     return counts[edges] - 1, int(counts[-1])
@@ -54,13 +48,14 @@ def _components(edges: Integers, n: int) -> Integers:
 
 def _best_splits(edges: Integers, parts: Integers) -> tuple[Integers, Mask]:
     """The labels of each part's best split, and whether that is better than none."""
-    rows = _rows(edges, parts.size)
-    degrees = np.diff(rows[0])
+    graph = adjacency(*np.ascontiguousarray(edges.T, np.uint32), parts.size)
+    degrees = np.diff(graph.starts)
     volumes = np.bincount(parts, degrees)
+    shares = degrees / np.sqrt(volumes[parts])  # so that each part has a null model of its own
+    proposals = [(each, nested_clusters(graph, shares, each)[-1]) for each in _RESOLUTIONS]
     best, gains = parts, np.zeros(volumes.size)
-    proposals = [_louvain(rows, degrees, each / volumes[parts]) for each in _RESOLUTIONS]
-    proposals.append(_move(rows, degrees, 1 / volumes[parts], _halves(rows, parts, volumes)))
-    for labels in proposals:
+    for resolution, proposed in [*proposals, (1.0, _halves(graph, parts, volumes))]:
+        labels = refined(graph, shares, resolution, proposed)
         gain = _gains(edges, degrees, parts, labels)
         best, gains = np.where((gain > gains)[parts], labels, best), np.maximum(gain, gains)
     return best, gains > 0
@@ -79,23 +74,10 @@ def _gains(edges: Integers, degrees: Integers, parts: Integers, labels: Integers
     return np.where(inside > expected, likelihood - cost, 0.0)
 
 
-def _louvain(rows: Rows, degrees: Integers, costs: Floats) -> Integers:
-    """Labels of high modularity. A vertex pays its cost for each product of degrees in a block."""
-    labels = np.arange(degrees.size)
-    coarse, volumes, coarse_costs = rows, degrees, costs
-    while True:
-        joined = _move(coarse, volumes, coarse_costs, np.arange(volumes.size))
-        kept, joined = np.unique(joined, return_inverse=True)
-        if kept.size == volumes.size:
-            return _move(rows, degrees, costs, labels)
-        labels, coarse_costs = joined[labels], coarse_costs[kept]
-        coarse, volumes = _contract(coarse, volumes, joined, np.argsort(joined, kind="stable"))
-
-
 @kernel
-def _halves(rows: Rows, parts: Integers, volumes: Floats) -> Integers:
+def _halves(graph: Adjacency, parts: Integers, volumes: Floats) -> Integers:
     """Cut each part by the sign of the slowest mode of a walk, found by the power method."""
-    offsets, neighbours, _ = rows
+    offsets, neighbours = graph
     degrees, values = np.diff(offsets), np.empty(parts.size)
     fill_uniform(values, 0, 0)
     typical = volumes / np.bincount(parts)  # added to each degree, so that no thin branch wins
@@ -108,72 +90,6 @@ def _halves(rows: Rows, parts: Integers, volumes: Floats) -> Integers:
                 around += centred[np.uint64(neighbours[arc])]
             values[vertex] = around / (degrees[vertex] + typical[parts[vertex]])
     return 2 * parts + (centred > 0)
-
-
-@kernel
-def _move(rows: Rows, volumes: Integers, costs: Floats, labels: Integers) -> Integers:
-    """Move each vertex to the neighbouring block where it adds most to the modularity."""
-    (offsets, neighbours, counts), n = rows, volumes.size
-    totals, links, waiting = np.zeros(n, np.int64), np.zeros(n, np.int64), np.ones(n, np.bool_)
-    for vertex in range(n):
-        totals[labels[vertex]] += volumes[vertex]
-    for _ in range(_MOST_SWEEPS):
-        for vertex in range(n):
-            if not waiting[vertex]:
-                continue
-            first, last, old = offsets[vertex], offsets[vertex + 1], labels[vertex]
-            for arc in range(first, last):
-                links[labels[neighbours[arc]]] += counts[arc]
-            totals[old] -= volumes[vertex]
-            price = costs[vertex] * volumes[vertex]
-            best, most = old, links[old] - price * totals[old]
-            for arc in range(first, last):
-                label = labels[neighbours[arc]]
-                if links[label] - price * totals[label] > most:
-                    best, most = label, links[label] - price * totals[label]
-                links[label] = 0
-            totals[best] += volumes[vertex]
-            labels[vertex], waiting[vertex] = best, False
-            for arc in range(first, last if best != old else first):
-                waiting[neighbours[arc]] |= labels[neighbours[arc]] != best
-    return labels
-
-
-@kernel
-def _contract(
-    rows: Rows, volumes: Integers, labels: Integers, by_label: Integers
-) -> tuple[Rows, Integers]:
-    """The graph whose vertices are the blocks, and their volumes."""
-    offsets, neighbours, counts = rows
-    blocks = labels.max() + 1
-    ends, totals = np.zeros(blocks + 1, np.int64), np.zeros(blocks, np.int64)
-    places = np.full(blocks, -1)  # where the current block's link to each other one is kept
-    others, sums, used = np.empty_like(neighbours), np.zeros_like(counts), 0
-    for vertex in by_label:
-        block = labels[vertex]
-        totals[block] += volumes[vertex]
-        for arc in range(offsets[vertex], offsets[vertex + 1]):
-            other = labels[neighbours[arc]]
-            if other != block:
-                if places[other] < ends[block]:
-                    places[other], others[used] = used, other
-                    used += 1
-                sums[places[other]] += counts[arc]
-        ends[block + 1] = used
-    return (ends, others[:used], sums[:used]), totals
-
-
-@kernel
-def _rows(edges: Integers, n: int) -> Rows:
-    ends = edges.ravel()
-    offsets, neighbours = np.zeros(n + 2, np.int64), np.empty(ends.size, np.int64)
-    for end in ends:
-        offsets[end + 2] += 1
-    offsets = np.cumsum(offsets)
-    for i in range(ends.size):
-        neighbours[offsets[ends[i] + 1]] = ends[i ^ 1]
-        offsets[ends[i] + 1] += 1
-    return offsets[:-1], neighbours, np.ones(ends.size, np.int64)
 
 
 @kernel

@@ -4,23 +4,24 @@ The null model is that the community is one ordinary block or several, with inde
 each. A block has the triangles of its own rewirings, and a patch of a space has more.
 """
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from itertools import tee
 from typing import Any
 
 import numpy as np
 
-from geodetect.core.arrays import Floats, Integers, Mask
+from geodetect.core.arrays import Floats, Integers
 from geodetect.core.checks import InputError
 from geodetect.core.elementary import log, total
 from geodetect.core.graph import Graph
 from geodetect.core.jit import kernel
 from geodetect.core.streams import resolve_seed
 from geodetect.core.triangles import checked_weights, weighted_triangles
-from geodetect.inference.blocks import find_blocks
+from geodetect.inference.blocks import find_blocks, renumbered
 from geodetect.inference.detection import USUAL_LEVEL, Detection, check_replicates
 from geodetect.inference.identification import identify
 from geodetect.inference.inputs import graph_and_weights, member_mask
-from geodetect.inference.monte_carlo import MonteCarloTest, monte_carlo_test, side_by_side
+from geodetect.inference.monte_carlo import monte_carlo_test, side_by_side
 from geodetect.inference.nulls import rewirings
 from geodetect.methods.belief.classes import weight_classes
 
@@ -79,48 +80,68 @@ def detect_geometry(
             f"members must be a boolean mask of the shape ({known.n},), "
             f"not {mask.dtype} of the shape {mask.shape}"
         )
-    return geometry_test(known.edges(), mask, seed, **stopping)
+    (community,) = cut_into_blocks(known, mask.astype(np.int64), 1, seed)
+    return community.test(**stopping)
 
 
-def geometry_test(
-    edges: Integers,
-    members: Mask,
-    seed: int,
-    *,
-    most: int,
-    level: float | None = None,
-    swaps_per_edge: float | None = None,
-) -> GeometryTest:
-    """`detect_geometry`, on a graph's edges. `most` and `level` go to `monte_carlo_test`."""
-    ends_inside = members[edges]
-    among = edges[ends_inside[:, 0] & ends_inside[:, 1]]
-    leaving = 1 - 2 * len(among) / max(int(ends_inside.sum()), 1)
-    blocks, inner = find_blocks(among)
-    inside = Graph.from_edges(inner, blocks.size)
-    degrees = inside.degrees().astype(np.float64)
-    # Keeping the edges between classes of degree allows for any way in which hubs level off.
-    classes = weight_classes(degrees).astype(np.int64)
-    groups = blocks * (classes.max(initial=0) + 1) + classes
-    graphs = rewirings(inside, None, seed, swaps_per_edge=swaps_per_edge, groups=groups)
-    # Each block adds about as much to W. A split with the eigenvalue λ adds λ³ times that.
-    count, unseen = int(blocks.max(initial=-1)) + 1, _unseen_split(inside.m / max(inside.n, 1))
-    factor = 1 + unseen * unseen * unseen / max(count, 1)
-    draws = side_by_side(lambda i: factor * weighted_triangles(graphs(i)).total, inside.m)
-    test = monte_carlo_test(weighted_triangles(inside).total, draws, most=most, level=level)
-    verdict = "undecided"
-    if test.p_value <= (level or USUAL_LEVEL):
-        verdict = "geometric"
-    elif _most_closed(test, factor, inner, degrees) < _LEAST_CLOSING * max(leaving, _LEAST_CAP):
-        verdict = "dense"
-    return GeometryTest(
-        **vars(test),
-        method="geometry",
-        null_model="rewiring",
-        seed=seed,
-        verdict=verdict,
-        blocks=count,
-        hidden_split=factor,
-    )
+def cut_into_blocks(
+    graph: Graph, labels: Integers, count: int, seed: int, swaps_per_edge: float | None = None
+) -> list["InBlocks"]:
+    """Each of the communities with the labels 1 to `count`, made ready for its test."""
+    edges = graph.edges()
+    ones, others = labels[edges].T
+    among = edges[(ones == others) & (ones > 0)]
+    staying = 2 * np.bincount(labels[among[:, 0]], minlength=count + 1)
+    leaving = 1 - staying / np.maximum(np.bincount(labels, graph.degrees(), count + 1), 1)
+    inner, blocks = find_blocks(among)
+    owners = labels[inner[:, 0]]
+    rows = np.split(np.argsort(owners, kind="stable"), np.bincount(owners, None, count).cumsum())
+    return [
+        InBlocks(inner[rows[i]], blocks[rows[i]], leaving[i], seed + i - 1, swaps_per_edge)
+        for i in range(1, count + 1)
+    ]
+
+
+class InBlocks:
+    """A community, cut into its blocks. It keeps its null statistics for a test at another level.
+
+    `blocks` has an entry for each edge, and `leaving` is the share of the members' edges that leave.
+    """
+
+    def __init__(
+        self, edges: Integers, blocks: Integers, leaving: float, seed: int, swaps: float | None
+    ) -> None:
+        self.edges, n = renumbered(edges)
+        graph, self.seed = Graph.from_edges(self.edges, n), seed
+        self.degrees, self.statistic = graph.degrees() * 1.0, weighted_triangles(graph).total
+        self.least_closed = _LEAST_CLOSING * max(leaving, _LEAST_CAP)
+        # Keeping the edges between classes of degree allows for any way in which hubs level off.
+        groups = np.empty(n, np.int64)
+        groups[self.edges] = blocks[:, None] << 8
+        groups = np.unique(groups + weight_classes(self.degrees), return_inverse=True)[1]
+        graphs = rewirings(graph, None, seed, swaps_per_edge=swaps, groups=groups)
+        # Each block adds about as much to W. A split with the eigenvalue λ adds λ³ times that.
+        self.blocks, unseen = np.unique(blocks).size, _unseen_split(graph.m / max(n, 1))
+        self.factor = factor = 1 + unseen * unseen * unseen / max(self.blocks, 1)
+        self._draws = side_by_side(lambda i: factor * weighted_triangles(graphs(i)).total, graph.m)
+
+    def test(self, most: int, level: float | None = None) -> GeometryTest:
+        """The options are those of `monte_carlo_test`."""
+        self._draws, draws = tee(self._draws)
+        test, verdict = monte_carlo_test(self.statistic, draws, most=most, level=level), "undecided"
+        if test.p_value <= (level or USUAL_LEVEL):
+            verdict = "geometric"
+        elif self.blocks and self._most_closed(test.summary()) < self.least_closed:
+            verdict = "dense"
+        how = "geometry", "rewiring", self.seed
+        return GeometryTest(*astuple(test), *how, verdict, self.blocks, self.factor)
+
+    def _most_closed(self, effect: dict[str, Any]) -> float:
+        """A bound on the share of the paths of two edges that more than chance has closed."""
+        excess = self.statistic - (effect["null_mean"] - 2 * effect["null_sd"]) / self.factor
+        unseen = 3 * 3  # paths: where three triangles are expected, one graph in twenty has none
+        paths = float(total(self.degrees * (self.degrees - 1) / 2))
+        return excess / _paths(self.edges, self.degrees) + unseen / paths
 
 
 @kernel
@@ -132,16 +153,6 @@ def _unseen_split(edges_per_vertex: float) -> float:
         if edges_per_vertex * gain >= log(2.0):  # the cost of naming a vertex's half
             return step / 1000
     return 1.0
-
-
-def _most_closed(test: MonteCarloTest, factor: float, edges: Integers, degrees: Floats) -> float:
-    """An upper bound on the share of the paths of two edges that are closed by more than chance."""
-    if not len(edges):
-        return 1.0
-    effect = test.summary()
-    excess = test.statistic - (effect["null_mean"] - 2 * effect["null_sd"]) / factor
-    unseen = 3 * 3  # paths: where three triangles are expected, one graph in twenty has none
-    return excess / _paths(edges, degrees) + unseen / float(total(degrees * (degrees - 1) / 2))
 
 
 def _paths(edges: Integers, degrees: Floats) -> float:

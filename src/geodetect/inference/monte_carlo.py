@@ -78,7 +78,8 @@ def _stop_early(reaching: Iterator[bool], most: int, level: float, slim_chance: 
     going[0], cleared, reached, hopeless = 1.0, 0.0, 0, 1 if slim_chance else ranks
     for drawn, reaches in enumerate(reaching, 1):
         moving = going[:-1] * np.arange(1, ranks + 1) / (drawn + 1)
-        going += np.r_[0, moving] - np.r_[moving, 0]
+        going[:-1] -= moving
+        going[1:] += moving
         reached += reaches
         while hopeless < ranks and _chance(hopeless, drawn, most, ranks) > slim_chance:
             hopeless += 1

@@ -1,11 +1,12 @@
 """The whole analysis of one network, under its own vertex names."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import Any, cast
 
 import numpy as np
 
-from geodetect.core.arrays import Integers
+from geodetect.core.arrays import Floats, Integers
 from geodetect.core.checks import check_real
 from geodetect.core.streams import resolve_seed
 from geodetect.core.triangles import TriangleStatistics, weighted_triangles
@@ -91,10 +92,10 @@ def analyze(
         mixing,
         finding,
         tuple(
-            _reordered(community, test, back)
-            for community, test in zip(search.communities, finding.geometry, strict=True)
+            _reordered(community, test, order, back)
+            for community, test in zip(search.communities, finding.geometry, strict=False)
         ),
-        search.labels[back],
+        (search.labels * (search.labels <= len(finding.geometry)))[back],
         probability[back].round(_PROBABILITY_DECIMALS),
         members[back],
         explanation,
@@ -102,7 +103,16 @@ def analyze(
     )
 
 
-def _reordered(found: Community, geometry: GeometryTest, back: Integers) -> TestedCommunity:
-    probability = None if found.probability is None else found.probability[back]
-    rest = found.size, found.interval, found.evidence
-    return TestedCommunity(found.members[back], probability, *rest, geometry=geometry)
+def _reordered(
+    found: Community, geometry: GeometryTest, order: Integers, back: Integers
+) -> TestedCommunity:
+    rest = partial(_probability, found, back), found.size, found.interval, found.evidence
+    tested = cast(
+        TestedCommunity, TestedCommunity.from_vertices(order[found.vertices], order.size, *rest)
+    )
+    tested.geometry = geometry
+    return tested
+
+
+def _probability(found: Community, back: Integers) -> Floats:
+    return np.asarray(found.probability)[back]

@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class TestedCommunity(Community):
     """A community of `identify`, with its test for geometry."""
 
@@ -37,7 +36,7 @@ class TestedCommunity(Community):
             "geometry": self.geometry.verdict,
             "size": round(self.size),
             "size_interval": _whole(self.size_interval),
-            "members": int(np.count_nonzero(self.members)),
+            "members": self.vertices.size,
             "evidence": self.evidence,
             "test": self.geometry.summary(),
         }

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from geodetect.core.arrays import Floats
+from geodetect.core.arrays import Floats, Integers
 from geodetect.core.elementary import total
 from geodetect.core.graph import Graph
 from geodetect.core.streams import derive_key
 from geodetect.core.triangles import weighted_triangles
-from geodetect.inference.geometry import GeometryTest, geometry_test
+from geodetect.inference.geometry import GeometryTest, cut_into_blocks
 from geodetect.inference.identification import identify
 from geodetect.inference.monte_carlo import (
     MonteCarloTest,
@@ -47,7 +47,7 @@ class Finding:
     statistic: str | None = None  # that of `structure`: "evidence" or "W"
     null_W: tuple[float, ...] = ()  # of the rewirings behind `structure`
     search: Estimate | None = None
-    geometry: tuple[GeometryTest, ...] = ()  # of each community of the search
+    geometry: tuple[GeometryTest, ...] = ()  # of each community of the search, but a diffuse one
     remainder: MonteCarloTest | None = None
 
     @property
@@ -64,10 +64,15 @@ def find_verdict(
         return finding
     progress("searching for communities")
     search = identify(graph, weights)
-    geometry = tuple(_test_geometry(graph, search, settings, progress))
+    count = sum(not community.diffuse for community in search.communities)
+    geometry = _test_geometry(
+        graph, search.labels * (search.labels <= count), count, settings, progress
+    )
     finding = replace(finding, search=search, geometry=geometry)
     if search.widespread or search.size > LARGEST_SHARE * graph.n:
         return replace(finding, reason="large")
+    if count < len(search.communities):
+        return replace(finding, reason="remains")
     finding = replace(finding, remainder=_test_remainder(graph, weights, search, finding.null_W))
     verdicts = {test.verdict for test in geometry}
     if finding.remainder and finding.remainder.p_value <= settings.level / 2:
@@ -116,21 +121,26 @@ def _test_structure(
 
 
 def _test_geometry(
-    graph: Graph, search: Estimate, settings: Settings, progress: Progress
-) -> Iterator[GeometryTest]:
-    """The communities share the level, so that it bounds the chance of any false "geometric"."""
-    count, edges = len(search.communities), graph.edges()
-    for number, community in enumerate(search.communities, 1):
-        progress(f"testing for geometry: community {number} of {count}")
-        level = settings.level / count
-        yield geometry_test(
-            edges,
-            community.members,
-            derive_key(settings.seed, f"geometry {number}"),
-            most=max(settings.rewirings, fewest_draws(2 * level)),
-            level=level,
-            swaps_per_edge=settings.swaps_per_edge,
-        )
+    graph: Graph, labels: Integers, count: int, settings: Settings, progress: Progress
+) -> tuple[GeometryTest, ...]:
+    """Benjamini and Hochberg's rule: the level falls with the share of communities that pass.
+
+    So where none is geometric, the chance that any is called so stays within the level.
+    """
+    progress("cutting the communities into blocks")
+    key = derive_key(settings.seed, "geometry")
+    communities = cut_into_blocks(graph, labels, count, key, settings.swaps_per_edge)
+    tests, passing = {}, list(range(count))
+    while passing:
+        level, before = settings.level * len(passing) / count, len(passing)
+        most = max(settings.rewirings // count, fewest_draws(2 * level))
+        for index in passing:
+            progress(f"testing for geometry: community {index + 1} of {count}")
+            tests[index] = communities[index].test(most, level)
+        passing = [index for index in passing if tests[index].verdict == "geometric"]
+        if len(passing) == before:
+            break
+    return tuple(tests.values())
 
 
 def _test_remainder(

@@ -23,7 +23,7 @@ from geodetect.plots import network as plots
 from geodetect.plots.style import STYLE
 
 OUTPUTS = ("summary.json", "vertices.csv", "report.html")
-_VERTICES_LISTED = 25
+_LISTED = 25  # of the communities, and of the vertices
 
 
 class _Picture(NamedTuple):
@@ -50,7 +50,7 @@ def render_report(analysis: Analysis) -> str:
     template = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined)
     summary, columns = analysis.summary, analysis.columns()
     ranking = -columns["degree"], -columns["probability"].round(3), columns["community"] == 0
-    leading = np.lexsort(ranking)[:_VERTICES_LISTED]
+    leading = np.lexsort(ranking)[:_LISTED]
     with mpl.rc_context(STYLE):  # type: ignore[arg-type]
         pictures = list(_pictures(analysis))
     return template.render(
@@ -65,6 +65,7 @@ def render_report(analysis: Analysis) -> str:
             for i in leading
         ],
         format_number=wording.format_number,
+        listed=_LISTED,
         size_words=wording.size_words,
     )
 

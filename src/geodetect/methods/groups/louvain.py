@@ -20,7 +20,7 @@ def nested_clusters(graph: Adjacency, volumes: Floats, rate: float) -> list[Inte
     """
     counts, levels = np.ones(graph.neighbours.size), []
     while True:
-        clusters, count = _move_vertices(graph, counts, volumes, rate)
+        clusters, count = _move_vertices(graph, counts, volumes, rate, np.arange(volumes.size))
         if count == volumes.size:
             return levels or [clusters]
         levels.append(clusters[levels[-1]] if levels else clusters)
@@ -28,12 +28,17 @@ def nested_clusters(graph: Adjacency, volumes: Floats, rate: float) -> list[Inte
         volumes = np.bincount(clusters, volumes)
 
 
+def refined(graph: Adjacency, volumes: Floats, rate: float, clusters: Integers) -> Integers:
+    """These clusters, after each vertex has moved to the one where it fits best."""
+    return _move_vertices(graph, np.ones(graph.neighbours.size), volumes, rate, clusters.copy())[0]
+
+
 @kernel
 def _move_vertices(
-    graph: Adjacency, counts: Floats, volumes: Floats, rate: float
+    graph: Adjacency, counts: Floats, volumes: Floats, rate: float, clusters: Integers
 ) -> tuple[Integers, int]:
     n = volumes.size
-    clusters, totals, links = np.arange(n), volumes.copy(), np.zeros(n)
+    totals, links = np.bincount(clusters, volumes, n), np.zeros(n)
     for _ in range(_MOST_PASSES):
         moves = 0
         for vertex in range(n):

@@ -76,8 +76,8 @@ def _row(analysis: Analysis) -> dict[str, object]:
 def _members(analysis: Analysis) -> dict[str, np.ndarray]:
     listed, columns = analysis.labels > 0, analysis.columns()
     columns["probability"] = np.zeros(listed.size)  # the analysis's is 1 if it is `widespread`
-    for label, community in enumerate(analysis.communities, 1):
-        own = analysis.labels == label
+    for community in analysis.communities:
+        own = community.vertices
         columns["probability"][own] = np.asarray(community.probability)[own]
     names = {"name": spreadsheet_names(analysis.network.names[listed])}
     return names | {
