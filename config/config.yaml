@@ -1,4 +1,4 @@
-# The three figures of Bet, Michielan and Stegehuis, at their sizes. README.md lists every key.
+# The three figures of Bet, Michielan and Stegehuis, at their sizes. docs/config.md has every key.
 
 seed: 1 # with a graph's parameters and its index, this fixes the graph
 results_dir: results

@@ -25,10 +25,13 @@ _MODEL = {
     "tau": "tail exponent of the weights, above 2 (default: 2.5)",
     "d": "dimension of the community's torus (default: 2)",
     "gamma": "decay of the edge probability with distance, above 1, or inf (default: 5)",
-    "w0": "smallest weight (default: 1)",
+    "w0": "factor on all weights, which is the least of Pareto weights (default: 1)",
+    "mean-degree": "expected mean degree, in place of w0",
+    "communities": "how many, each of k members (default: 1)",
 }
 _MODEL_VARIANTS = {
-    "weights": "iid (default) or quantile",
+    "weights": "iid (default) or quantile for Pareto weights, lognormal, constant, or a file",
+    "norm": "sup (default) or euclidean",
     "correction": "degree_preserving (default), as_printed or none",
     "scaling": "dense (default) or sparse",
 }
@@ -138,7 +141,7 @@ def _add_sample(parser: argparse.ArgumentParser) -> None:
     )
     add("--seed", type=number, help="fixes the graph (default: a new one, which is printed)")
     add = parser.add_argument_group("the model").add_argument
-    add("--n", type=number, required=True, help="vertices, such as 30000 or 3e4")
+    add("--n", type=number, help="vertices, such as 30000 or 3e4; a file of weights has its own")
     for name, meaning in _MODEL.items():
         add(f"--{name}", type=number, help=meaning)
     add("--no-geometry", action="store_true", help="make the community as dense, without positions")

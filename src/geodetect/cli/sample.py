@@ -1,7 +1,7 @@
 """`geodetect sample`."""
 
 from argparse import Namespace
-from dataclasses import asdict, fields
+from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +13,7 @@ from geodetect.files.network import check_size
 from geodetect.files.write import graph_suffix, write_graph, write_table
 from geodetect.models.control import ControlModel
 from geodetect.models.planted import PlantedModel
-from geodetect.models.sample import PlantedSample
+from geodetect.models.sample import Sample
 
 
 def run(arguments: Namespace) -> None:
@@ -30,7 +30,9 @@ def run(arguments: Namespace) -> None:
     with Progress(quiet=arguments.quiet) as progress:
         progress("sampling")
         sample = model.sample(arguments.seed)
-        settings = asdict(model) | {"geometry": geometry, "seed": sample.seed}
+        settings = {name: getattr(model, name) for name in given if name != "host"}
+        settings |= {"weights": arguments.weights or model.weights}
+        settings |= {"geometry": geometry, "seed": sample.seed}
         progress(f"writing {out}")
         write_graph(sample.graph, out, comment=f"geodetect sample: {describe(settings)}")
         progress(f"writing {truth}")
@@ -43,9 +45,11 @@ def run(arguments: Namespace) -> None:
         print_rows((result | {"model": describe(settings)}).items())
 
 
-def _truth(sample: PlantedSample, *, with_positions: bool) -> dict[str, np.ndarray]:
+def _truth(sample: Sample, *, with_positions: bool) -> dict[str, np.ndarray]:
     n = sample.graph.n
     columns = {"name": np.arange(1, n + 1), "weight": sample.weights, "member": sample.community}
+    if sample.labels.max() > 1:
+        columns["community"] = sample.labels
     for axis, coordinates in enumerate(sample.positions.T if with_positions else (), 1):
         columns[f"x{axis}"] = np.full(n, np.nan)
         columns[f"x{axis}"][sample.community] = coordinates

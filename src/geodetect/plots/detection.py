@@ -12,6 +12,7 @@ from geodetect.studies.common.planted import null_of, parameters_of
 from geodetect.studies.common.results import Results
 
 _BINS = 60
+_BACKING = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 1}
 
 
 def histograms(results: Results) -> Figure:
@@ -39,17 +40,17 @@ def histograms(results: Results) -> Figure:
                 row["threshold"], color="black", linestyle="--", linewidth=1, label="threshold f(n)"
             )
         rates = f"level {row['level']:.3f}" + (f"\npower {row['power']:.3f}" if cell["k"] else "")
-        axes.text(0.97, 0.97, rates, transform=axes.transAxes, ha="right", va="top")
+        axes.text(0.97, 0.97, rates, transform=axes.transAxes, ha="right", va="top", bbox=_BACKING)
         is_w = results.rows(null_of(cell)).eval("W == statistic").all()
-        name = "W" if is_w else "statistic"
-        axes.set(xlabel=f"{name} (the end bins hold the tails)", ylabel="graphs", xlim=(low, top))
+        axes.set(xlabel="W" if is_w else "statistic", ylabel="graphs", xlim=(low, top))
     facets.shared_legend(figure)
     return figure
 
 
 def _both(results: Results, cell: Cell, column: str = "statistic") -> list[np.ndarray]:
     """A column of the null graphs, and of the cell's own."""
-    return [results.rows(of(cell))[column].to_numpy(float) for of in (null_of, parameters_of)]
+    rows = (results.rows(of(cell), first=results.count(cell)) for of in (null_of, parameters_of))
+    return [each[column].to_numpy(float) for each in rows]
 
 
 def _span(results: Results, cell: Cell) -> tuple[float, float]:

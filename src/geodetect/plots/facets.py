@@ -16,7 +16,7 @@ from geodetect.core.text import to_text
 from geodetect.plots.style import letters, series_style
 from geodetect.studies.common.axes import method_keys, varying
 from geodetect.studies.common.interface import Cell
-from geodetect.studies.common.notation import SYMBOLS, phrase, value_text
+from geodetect.studies.common.notation import SYMBOLS, phrase, value_text, with_labels
 from geodetect.studies.common.results import Results
 
 MAX_PANELS = 12
@@ -35,21 +35,9 @@ _AXIS_NAMES = {
 _SPACE = "\N{NO-BREAK SPACE}"
 
 
-class Named(str):
-    """A method's name, which still picks out its rows, with the label that figures give it."""
-
-    label: str
-
-
 def labelled(results: Results) -> list[Cell]:
-    """The cells of an experiment, with their methods `Named`."""
-    cells = [dict(cell) for cell in results.experiment.cells]
-    options = results.experiment.options
-    labels = {name: each["label"] for name, each in options["functions"].items()}
-    for cell in cells:
-        cell["method"] = method = Named(cell["method"])
-        method.label = (labels | options["figure"]["labels"]).get(method, str(method))
-    return cells
+    """The cells of an experiment, whose methods show as their labels."""
+    return with_labels(results.experiment.cells, results.experiment)
 
 
 def value_label(value: object) -> str:

@@ -70,7 +70,7 @@ def critical(results: Results) -> Figure:
                 )
         theory = list(filter(None, map(_theory, line)))
         if axes not in done and len(theory) == len(line):
-            axes.plot(places, [value for _, value in theory], "k--", lw=0.8, label=theory[0][0])
+            axes.plot(places, [value for _, value in theory], "k_--", lw=0.8, label=theory[0][0])
             done.add(axes)
         axes.set(ylabel=label, yscale="log" if name == "k_critical" else "linear")
     facets.shared_legend(figure)

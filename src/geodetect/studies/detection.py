@@ -137,7 +137,7 @@ def _record(cell: Cell, results: Results) -> Record:
 def figures(experiment: Experiment) -> dict[str, FigureSpec]:
     captions = {
         "histograms": "The statistic under the null and with a community. The test rejects from "
-        "the dashed line on."
+        "the dashed line on. The end bins hold the tails."
     }
     if with_community := [cell for cell in experiment.cells if cell["k"]]:
         captions["roc"] = "Power against level, over all thresholds."

@@ -53,6 +53,8 @@ def _escaped(text: str) -> str:
 
 
 def _value(value: object) -> str:
+    if "$" in getattr(value, "label", "") and value_text(value) != value:
+        return value_text(value)  # a formula that the user gave as a label
     return _escaped(value_text(value)) if to_text(value) else ""
 
 

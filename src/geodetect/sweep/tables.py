@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import re
 import statistics
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -16,6 +17,7 @@ from geodetect.studies.common import intervals
 from geodetect.studies.common.axes import method_keys, varying
 from geodetect.studies.common.differences import paired_differences
 from geodetect.studies.common.interface import Experiment, Record, load_study, study_module
+from geodetect.studies.common.notation import with_labels
 from geodetect.studies.common.results import Results
 from geodetect.sweep.figure_settings import figure_files
 from geodetect.sweep.job import require_same_code
@@ -27,6 +29,7 @@ from geodetect.sweep.rounds import widest_interval
 from geodetect.sweep.store import Source, Store, read_json, trimmed
 
 _CAP_REACHED = "max_replicates came before half_width was reached"
+_EFFORT = re.compile(r"_min$|_max$|^max_|^half_width$")
 _ROW_KEYS = ("method", "min_weight", "m", "quantity", "network", "slice")
 
 
@@ -69,7 +72,9 @@ def build_tables(store: Store, recipe_name: str) -> None:
         write_records(folder / f"{name}.csv", records)
     summary, columns = summaries["summary"], _all_keys(summaries["summary"])
     write_page(folder / "summary.html", f"Summary of {folder.name}", columns, summary)
-    write_latex(folder / "summary.tex", summary, *_for_print(experiment, columns))
+    write_latex(
+        folder / "summary.tex", with_labels(summary, experiment), *_for_print(experiment, columns)
+    )
     write_provenance(folder, recipe_name, recipe, [*measured, "timings", *summaries])
 
 
@@ -90,7 +95,7 @@ def _summarize(results: Results) -> dict[str, list[Record]]:
 
 def _for_print(experiment: Experiment, columns: list[str]) -> tuple[list[str], list[str]]:
     """The columns of a summary that tell its rows apart, and its main results."""
-    keys = [key for key in varying(experiment.cells) if key in columns]
+    keys = [key for key in varying(experiment.cells) if key in columns and not _EFFORT.search(key)]
     keys += [key for key in _ROW_KEYS if key in columns and key not in keys]
     estimates = [name for name in columns if f"{name}_low" in columns]
     return keys, list(getattr(load_study(experiment.study), "SCORES", estimates or columns[-1:]))

@@ -25,6 +25,23 @@ _PHRASES = {
 _AFTER_VALUE = ("scaling", "norm", "model", "calibration", "kernel", "communities")
 
 
+class Named(str):
+    """A method's name, which still picks out its rows, with the label that readers see."""
+
+    label: str
+
+
+def with_labels(records: Sequence[Cell], experiment: Experiment) -> list[Cell]:
+    """Cells, or rows of a summary, with their methods `Named`."""
+    labels = {name: each["label"] for name, each in experiment.options["functions"].items()}
+    labels |= experiment.options["figure"]["labels"]
+    copies = [dict(record) for record in records]
+    for record in (record for record in copies if record.get("method")):
+        record["method"] = method = Named(record["method"])
+        method.label = labels.get(method, str(method))
+    return copies
+
+
 def value_text(value: object) -> str:
     if value == math.inf:
         return "∞"
@@ -46,12 +63,9 @@ def phrase(name: str, value: Any) -> str:
 def full_caption(experiment: Experiment, text: str) -> str:
     """A figure's caption, followed by all the parameters of its experiment."""
     options, parts = experiment.options, []
-    labels = {name: each["label"] for name, each in options["functions"].items()} | options[
-        "figure"
-    ]["labels"]
-    for name, values in _values(experiment.cells).items():
+    for name, values in _values(with_labels(experiment.cells, experiment)).items():
         if name == "method":
-            parts.append(f"method: {', '.join(labels.get(value, value) for value in values)}")
+            parts.append(f"method: {' or '.join(map(value_text, values))}")
         elif len(values) > 1 and not any(isinstance(value, str) for value in values):
             shown = values if len(values) <= 12 else [*values[:3], "…", values[-1]]
             parts.append(f"{phrase(name, shown[0])}, {', '.join(map(value_text, shown[1:]))}")
