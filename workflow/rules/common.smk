@@ -1,4 +1,5 @@
 from geodetect.plots.version import plot_version
+from geodetect.sweep.figure_settings import figure_files
 from geodetect.sweep.launch import on_planning
 from geodetect.sweep.resources import batch_needs, table_needs
 from geodetect.sweep.signals import Signals
@@ -13,7 +14,8 @@ FURTHER_TABLES = {name for each in EXPERIMENTS for name in PLAN.tables[each]}
 def final_outputs(wildcards):
     for name in EXPERIMENTS:
         yield RESULTS / name / "summary.csv"
-        yield from figure_outputs(name)
+        for file in figure_files(EXPERIMENTS[name], PLAN.figures[name]):
+            yield RESULTS / name / file
     if theory_records(wildcards):
         yield RESULTS / "claims.csv"
 

@@ -7,7 +7,7 @@ for NAME in EXPERIMENTS:
         input:
             RESULTS / NAME / "provenance.json",
         output:
-            list(figure_outputs(NAME)),
+            *figure_outputs(NAME),
         log:
             STORE.log(f"figures-{NAME}"),
         localrule: True

@@ -53,7 +53,8 @@ def sample_girg(
         gamma = math.inf
     scale = mean_ball_factor(d, gamma, norm) / volume
     starts, bound = weight_layers(weights, _LAYER_RATIO, scale)
-    stretch = _first_shell(d, gamma, density)
+    # A jump lands anywhere in a cube, so it wastes more where the ball fills less of that.
+    stretch = _first_shell(d, gamma, density * (2**d / ball_volume(d) if norm != "sup" else 1))
     grid, layers = build_grid(weights, positions, names, starts, volume, stretch)
     law = (gamma, density, stretch, norm == "euclidean")
 
@@ -114,7 +115,8 @@ def _sample(
         np.zeros(BATCH + 1, np.uint64),
         np.empty(BATCH + 1),
         np.empty(DRAWS),
-        np.empty(most_strips, np.int64),
+        np.empty(most_strips + 1, np.int64),
+        np.empty(most_strips + 1),
         arcs,
         np.zeros(1, np.int64),
     )

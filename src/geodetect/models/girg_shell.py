@@ -21,6 +21,7 @@ from geodetect.models.girg_grid import Grid, Layer
 
 BATCH = 1024  # proposals that are judged together
 DRAWS = 32
+_SLACK = 1e-12  # far more than rounding can move a distance
 
 
 class Shell(NamedTuple):
@@ -29,7 +30,7 @@ class Shell(NamedTuple):
     decay: float  # dγ
     handicap: float  # a proposal is kept with probability min(1, x^-dγ) / e^handicap
     key: int
-    euclidean: bool  # windows are cubes, which hold the ball of either norm
+    euclidean: bool  # or else distance is the sup norm
 
 
 class Work(NamedTuple):
@@ -37,6 +38,7 @@ class Work(NamedTuple):
     values: Floats
     skips: Floats
     strips: Integers
+    squares: Floats  # of the distance to each of those strips, if it is Euclidean
     arcs: Indices
     written: Integers  # the number of arcs so far
 
@@ -59,8 +61,15 @@ def scan_shell(grid: Grid, heavy: Layer, light: Layer, shell: Shell, work: Work)
     filled, judged = 0, 0
     for point in range(heavy.first, heavy.first + heavy.size):
         radius = shell.outer * light.reach * grid.reach[point]
-        first, width = window(positions[point, positions.shape[1] - 1], radius, length)
-        for index in range(strips_near(positions, point, radius, side, strips)):
+        along = positions[point, positions.shape[1] - 1]
+        first, width = window(along, radius, length)
+        if shell.euclidean:
+            count = _strips_in_ball(positions, point, radius, side, strips, work.squares)
+        else:
+            count = strips_near(positions, point, radius, side, strips)
+        for index in range(count):
+            if shell.euclidean:
+                first, width = window(along, np.sqrt(radius * radius - work.squares[index]), length)
             runs = cell_runs(starts, strips[index], length, first, width)
             for part in range(0, 4 if first + width > length else 2, 2):
                 start = max(runs[part], point + 1)  # within one layer, each pair once
@@ -73,6 +82,27 @@ def scan_shell(grid: Grid, heavy: Layer, light: Layer, shell: Shell, work: Work)
                 pairs[np.uint64(filled)] = _pair(point, start)
                 filled += size
     _judge(grid, shell, work, filled, judged)
+
+
+@inline
+def _strips_in_ball(
+    positions: Floats, point: int, radius: float, side: int, out: Integers, squares: Floats
+) -> int:
+    """`strips_near` without the cube's corners, which are most of it in several dimensions."""
+    out[0], squares[0], count = 0, 0.0, 1
+    for axis in range(positions.shape[1] - 1):
+        x, known = positions[point, axis], count
+        (first, width), own = window(x, radius, side), min(int(x * side), side - 1)
+        for step in range(width):
+            part = wrap(first + step, side)
+            apart = max(gap(x, (part + 0.5) / side) - 0.5 / side - _SLACK, 0.0)
+            for index in range(known * (part != own)):
+                out[np.uint64(count)] = out[index] * side + part
+                squares[np.uint64(count)] = square = squares[index] + apart * apart
+                count += square <= radius * radius
+        for index in range(known):
+            out[index] = out[index] * side + own
+    return count
 
 
 @subroutine

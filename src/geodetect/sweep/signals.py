@@ -22,7 +22,8 @@ class Signals:
         self._plan = plan
         self.folder.mkdir(parents=True, exist_ok=True)
         for name in plan.experiments:
-            self.stale(name).touch()
+            # Snakemake ignores a newer input if its content is the same.
+            self.stale(name).write_text(secrets.token_hex(8))
             if name not in plan.unfinished:
                 os.utime(self.stale(name), (1, 1))
 
