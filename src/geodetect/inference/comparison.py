@@ -75,20 +75,24 @@ class ModelComparison:
             "text": str(self),
         }
 
+    def describe(self, model: str) -> str:
+        """A model's name in a sentence."""
+        words = {"closure": "triadic closure", "geometry": f"geometry in d = {self.d}"}
+        return words.get(model, model)
+
     def __str__(self) -> str:
         if not self.differences:
             return f"Too few edges to compare models: it takes {_LEAST_HELD_OUT / _SHARE:.0f}."
         first, second = list(self.scores)[:2]
         mean, low, high = self.differences[first, second]
-        words = {name: name for name in MODELS}
-        words |= {"closure": "triadic closure", "geometry": f"geometry in d = {self.d}"}
+        first, second = self.describe(first), self.describe(second)
         lead = f"{mean:.2f} nats per held-out edge (95% interval {low:.2f} to {high:.2f})"
         if self.best == "degrees":
             text = "The degrees are enough: no other model predicts held-out edges clearly better."
         elif self.best:
-            text = f"The best model is {words[first]}, ahead of {words[second]} by {lead}."
+            text = f"The best model is {first}, ahead of {second} by {lead}."
         else:
-            text = f"Too close to call: {words[first]} is ahead of {words[second]} by {lead}."
+            text = f"Too close to call: {first} is ahead of {second} by {lead}."
         if self.heavy_core:
             text += (
                 f" This holds for the heavy core, of {self.vertices:,} vertices "

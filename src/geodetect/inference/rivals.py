@@ -7,9 +7,10 @@ import numpy as np
 
 from geodetect.core.arrays import Floats, Indices, Integers
 from geodetect.core.jit import kernel
-from geodetect.core.streams import derive_key, fill_uniform, uniform
+from geodetect.core.streams import derive_key, uniform
 from geodetect.methods.embedding.held_out import HeldOut, sum_over_common
 from geodetect.methods.embedding.order import inverse
+from geodetect.methods.embedding.quality import uniforms
 from geodetect.methods.leiden import find_clusters
 
 _RESOLUTIONS = (1, 3, 10)  # of Leiden; the higher ones split what modularity merges
@@ -53,8 +54,7 @@ def block_predictors(held: HeldOut, seed: int) -> list[Floats]:
 
 def _first_labels(held: HeldOut, resolution: int | None, key: int) -> Integers:
     if resolution is None:
-        fill_uniform(draws := np.empty(held.training.n), key, 0)
-        return (draws * _RANDOM_BLOCKS).astype(np.int64)
+        return (uniforms(held.training.n, key, "labels") * _RANDOM_BLOCKS).astype(np.int64)
     labels = find_clusters(held.training, key, resolution)
     ranks = inverse(np.argsort(-np.bincount(labels, held.degrees), kind="stable"))
     return np.minimum(ranks[labels], _MOST_BLOCKS - 1)

@@ -10,6 +10,7 @@ from geodetect.core.elementary import log
 from geodetect.core.jit import kernel
 from geodetect.core.streams import derive_key
 from geodetect.core.threads import Span, get_threads, parallel_map
+from geodetect.methods.embedding.folds import unfold
 from geodetect.methods.embedding.levels import (
     PAIR_LEVELS,
     PER_DOUBLING,
@@ -68,6 +69,13 @@ class Chain:
         place_newcomers(
             ordered.offsets, ordered.neighbours, points, first, tabulate(self.link), work, key
         )
+
+    def unfold(self) -> None:
+        """Mirror and swap whole runs of vertices, in d = 1. Higher up they pass each other."""
+        if self.d > 1:
+            return
+        key, present = derive_key(self._seed, f"folds {self._sweeps}"), tabulate(self.link).present
+        self.points = unfold(self._ordered, self._degrees, self.points, present, key)
 
     def sweep(self, coldness: float = 1.0) -> None:
         """Move every vertex, and then fit the link, unless the chain is heated."""

@@ -10,7 +10,7 @@ from geodetect.core.graph import Graph
 from geodetect.core.streams import resolve_seed
 from geodetect.files.read import read_network
 from geodetect.methods.embedding.dimension import choose_dimension
-from geodetect.methods.embedding.order import hubs_first, inverse
+from geodetect.methods.embedding.order import hubs_first, induced
 from geodetect.methods.embedding.result import Embedding
 from geodetect.methods.embedding.schedule import Progress, draw_posterior, silent
 from geodetect.methods.embedding.tree import MAX_POINTS
@@ -53,8 +53,7 @@ def embed(
     graph, names = network.graph, network.names
     if members is not None:
         chosen = _checked_members(members, graph.n)
-        edges = inverse(chosen, graph.n)[graph.edges()]
-        graph, names = Graph.from_edges(edges[edges.min(axis=1) >= 0], chosen.size), names[chosen]
+        graph, names = induced(graph, chosen), names[chosen]
     if graph.m == 0:
         raise InputError("there is no edge, and so nothing from which to infer positions")
     check_integer("the number of vertices", graph.n, 2, MAX_POINTS)

@@ -13,8 +13,8 @@ import numpy as np
 from geodetect.core.arrays import Floats, Indices, Integers
 from geodetect.core.graph import Graph
 from geodetect.core.jit import kernel
-from geodetect.core.streams import derive_key, fill_uniform
 from geodetect.methods.embedding.order import neighbour_lists
+from geodetect.methods.embedding.quality import hide_edges, uniforms
 
 _DECOYS_PER_EDGE = 20
 _MOST_DECOYS = 150_000
@@ -35,16 +35,14 @@ class HeldOut:
 
     def __init__(self, graph: Graph, share: float, seed: int) -> None:
         n, keys = graph.n, np.sort(graph.edges() @ [graph.n, 1])
-        shuffled = keys[np.argsort(_uniform(keys.size, seed, "hidden"), kind="stable")]
-        self.edges = max(int(share * graph.m), 1)
-        kept = np.column_stack(np.divmod(shuffled[self.edges :], n))
-        self.training = Graph.from_edges(kept, n)
+        self.training, hidden = hide_edges(graph, share, seed)
+        self.edges, kept = len(hidden), self.training.edges()
         self.lists = offsets, neighbours = neighbour_lists(kept, n)
         self.degrees = degrees = np.diff(offsets)
 
         # Half of the decoys follow the degrees. Half share a neighbour, and are harder to tell.
         half = min(_DECOYS_PER_EDGE * self.edges, _MOST_DECOYS) // 2
-        draws = _uniform(5 * half, seed, "decoys").reshape(5, half)
+        draws = uniforms(5 * half, seed, "decoys").reshape(5, half)
         volumes = np.cumsum(degrees + 1)
         by_degree = np.searchsorted(volumes, draws[:2] * volumes[-1])
         middles = neighbours[(draws[2] * neighbours.size).astype(np.int64)]
@@ -52,7 +50,7 @@ class HeldOut:
         low, high = np.sort(np.hstack([by_degree, by_path]), axis=0)
         decoys = (low * n + high)[low != high]
         decoys = decoys[keys.take(np.searchsorted(keys, decoys), mode="clip") != decoys]
-        self.u, self.v = np.divmod(np.append(shuffled[: self.edges], decoys), n)
+        self.u, self.v = np.divmod(np.append(hidden @ [n, 1], decoys), n)
 
         products = (degrees[self.u] + 1.0) * (degrees[self.v] + 1.0)
         paths = self.over_common_neighbours(1 / np.maximum(degrees, 1)[:, None])[:, 0]
@@ -93,11 +91,6 @@ class HeldOut:
         parts = np.split(scores - over, [self.edges])
         variance = sum(part.size * part.var() for part in parts if part.size)
         return Gain(float((scores - over).sum()) / self.edges, float(variance**0.5) / self.edges)
-
-
-def _uniform(count: int, seed: int, purpose: str) -> Floats:
-    fill_uniform(out := np.empty(count), derive_key(seed, purpose), 0)
-    return out
 
 
 def _logistic_regression(design: Floats, base: Floats, signs: Floats, start: Floats) -> Floats:

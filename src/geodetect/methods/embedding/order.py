@@ -39,6 +39,16 @@ def neighbour_lists(edges: Integers, n: int) -> tuple[Integers, Indices]:
     return np.searchsorted(arcs, np.arange(n + 1) << 32), arcs.astype(np.uint32)
 
 
+def edges_among(edges: Integers, vertices: Integers, n: int) -> Integers:
+    """The edges with both ends among some of n vertices, which are numbered by their places."""
+    edges = inverse(vertices, n)[edges]
+    return edges[edges.min(axis=1) >= 0]
+
+
+def induced(graph: Graph, vertices: Integers) -> Graph:
+    return Graph.from_edges(edges_among(graph.edges(), vertices, graph.n), vertices.size)
+
+
 def hubs_first(graph: Graph) -> Ordered:
     """Order the largest component first. In each, any first few vertices are connected."""
     from scipy.sparse import coo_array

@@ -49,6 +49,8 @@ def draw_posterior(
             chain.grow(size)
             for sweep in range(_STAGE_SWEEPS):
                 progress(f"{step}: {size:,} of {sizes[-1]:,} vertices, sweep {sweep + 1}")
+                if sweep < 0.75 * _STAGE_SWEEPS:
+                    chain.unfold()
                 chain.sweep(min(_HOTTEST + (1 - _HOTTEST) * sweep / (0.75 * _STAGE_SWEEPS), 1.0))
         for draw in range(_DRAWS):
             progress(f"{step}: draw {draw + 1} of {_DRAWS}")
@@ -77,10 +79,12 @@ def _best_start(ordered: Ordered, d: int, seed: int, progress: Progress) -> Chai
             ordered, wave_coordinates(ordered, waving, d, hops * stretch, key)[:size], key
         )
         for _ in range(_START_SWEEPS):
+            chain.unfold()
             chain.sweep()
         starts.append(chain)
     best = max(starts, key=lambda chain: chain.log_likelihood)
     for _ in range(_START_SWEEPS):
+        best.unfold()
         best.sweep()
     return best
 

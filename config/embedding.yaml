@@ -1,0 +1,46 @@
+# How much of the geometry can be recovered? docs/embedding.md has the results.
+#   snakemake --cores all --configfile config/embedding.yaml
+# Without k the whole graph is geometric. A tenth of the edges is held out.
+
+seed: 13
+results_dir: results/embedding
+
+experiments:
+  quality: &geometric
+    study: embedding
+    n: 2000
+    d: [1, 2, 3]
+    gamma: 2.5
+    mean_degree: 10
+    correction: none
+    replicates: 10
+
+  larger:
+    <<: *geometric
+    n: 1e4
+    replicates: 4
+
+  dimension: # the method is not told d
+    <<: *geometric
+    dimension: chosen
+    d: [1, 2, 3, 4, 5]
+
+  harder:
+    study: embedding
+    n: 2000
+    d: 2
+    correction: none
+    replicates: 4
+    rows:
+      - {gamma: 2.5, mean_degree: [3, 5, 20]}
+      - {gamma: 2.5, mean_degree: 10, tau: [2.1, 2.9, 3.5]}
+      - {gamma: [1.2, 1.5, 5, inf], mean_degree: 10}
+      - {gamma: 2.5, mean_degree: 10, norm: euclidean}
+
+  community: # its true members, under the paper's correction; w0 = 1 is the paper's
+    study: embedding
+    n: 1e5
+    k: 2000
+    w0: [1, 2, 4]
+    held_out: 0
+    replicates: 4
