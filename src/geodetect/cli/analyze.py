@@ -21,7 +21,7 @@ def run(arguments: Namespace) -> None:
     if arguments.out is not None:
         from geodetect.plots.report import OUTPUTS, save_analysis
 
-        _check_folder(Path(arguments.out), OUTPUTS, [arguments.file, arguments.weights])
+        check_folder(Path(arguments.out), OUTPUTS, [arguments.file, arguments.weights])
     names = ("seed", "level", "rewirings", "swaps_per_edge")
     options = {name: value for name in names if (value := getattr(arguments, name)) is not None}
     warnings.simplefilter("ignore", ConvergenceWarning)  # the summary says so
@@ -50,7 +50,7 @@ def run(arguments: Namespace) -> None:
     )
 
 
-def _check_folder(folder: Path, outputs: tuple[str, ...], inputs: list[str | None]) -> None:
+def check_folder(folder: Path, outputs: tuple[str, ...], inputs: list[str | None]) -> None:
     """Fail now, not after the work, if the results cannot be written."""
     for path in filter(None, inputs):
         if Path(path).resolve() in [(folder / name).resolve() for name in outputs]:

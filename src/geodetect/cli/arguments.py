@@ -8,6 +8,7 @@ from geodetect.files.formats import FORMATS, WRITTEN_SUFFIXES
 _EXAMPLES = """examples:
   geodetect stats edges.csv
   geodetect analyze edges.csv --out analysis
+  geodetect embed edges.csv --out map
   geodetect sample --n 3e4 --k 1000 --seed 1 --out planted.mtx
   geodetect init my-study
 
@@ -72,13 +73,14 @@ def build_parser() -> argparse.ArgumentParser:
 
     _add_input(command("stats", "count vertices, edges and triangles, and compute W"))
     _add_analyze(command("analyze", "test for a community, and find its members", _VERDICTS))
+    _add_embed(command("embed", "give each vertex a position on a torus, and a weight"))
     _add_sample(command("sample", "write a graph of the planted model, with its ground truth"))
     init = command("init", "lay out a folder in which to run the Snakemake workflow")
     init.add_argument("folder", metavar="DIR", help="made if need be; no file is overwritten")
     return parser
 
 
-def _add_input(parser: argparse.ArgumentParser) -> None:
+def _add_input(parser: argparse.ArgumentParser, *, weights: bool = True) -> None:
     parser.add_argument(
         "file",
         metavar="FILE",
@@ -100,6 +102,9 @@ def _add_input(parser: argparse.ArgumentParser) -> None:
     add("--bipartite", action="store_true", help="the two ends are numbered separately")
     add("--format", choices=FORMATS, help="(default: recognised)")
     add("--encoding", help="of a text file (default: UTF-8)")
+    if not weights:
+        parser.set_defaults(weights=None)
+        return
     add(
         "--weights",
         metavar="TABLE",
@@ -121,6 +126,16 @@ def _add_analyze(parser: argparse.ArgumentParser) -> None:
         "(default: 199, or 79 for a large network)",
     )
     add("--swaps-per-edge", type=number, metavar="S", help="tried in a rewiring (default: 2 to 10)")
+
+
+def _add_embed(parser: argparse.ArgumentParser) -> None:
+    _add_input(parser, weights=False)
+    add = parser.add_argument
+    add("--d", type=number, help="the dimension, from 1 to 8 (default: chosen, from 1 to 6)")
+    add("--out", metavar="DIR", help="write the positions, missing edges and a map here")
+    add("--missing", type=number, default=100, metavar="N", help="edges to list (default: 100)")
+    add("--chains", type=number, metavar="N", help="to average (default: 4, or 2 if it is large)")
+    add("--seed", type=number, default=1, help="fixes the result (default: 1)")
 
 
 def _add_sample(parser: argparse.ArgumentParser) -> None:

@@ -1,5 +1,6 @@
 """`geodetect embed`."""
 
+import json
 from argparse import Namespace
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from geodetect.methods.embedding.embed import embed
 from geodetect.methods.embedding.result import MAX_MISSING, Embedding
 
 OUTPUTS = ("vertices.csv", "missing_edges.csv", "map.png", "summary.json")
+_COUNTS = ("vertices", "edges", "components", "isolated")
 
 
 def run(arguments: Namespace) -> None:
@@ -43,7 +45,7 @@ def run(arguments: Namespace) -> None:
             ("dimension", f"{embedding.d} ({'given' if arguments.d else how})"),
             ("gamma", f"{embedding.gamma:.2f}"),
             ("uncertainty", f"{summary['median_uncertainty']:.2g} of a turn, at the median vertex"),
-            *((key, f"{summary[key]:,}") for key in ("vertices", "edges", "components", "isolated")),
+            *((key, f"{summary[key]:,}") for key in _COUNTS),
             ("caveat", "any network gets positions; `geodetect analyze` says if they explain it"),
             *(("note", note) for note in summary["notes"]),
             ("files", written),
@@ -52,8 +54,6 @@ def run(arguments: Namespace) -> None:
 
 
 def _save(embedding: Embedding, summary: dict, missing: int, folder: Path) -> None:
-    import json
-
     import matplotlib as mpl
 
     from geodetect.plots.embedding import draw_map

@@ -1,5 +1,7 @@
 """A map of an embedded network, and the comparison of geometry with its rivals."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
@@ -53,8 +55,8 @@ def draw_map(embedding: Embedding, labels: ArrayLike | None = None) -> Figure:
         colour = COLOURS[group - 1] if group else _GREY if groups.any() else BLUE
         name = f"community {group}" if group < len(COLOURS) else "further communities"
         sizes = np.maximum(areas[inside], min(5, 4000 / inside.sum()) if group else 0)
-        dots = {"color": colour, "linewidth": 0, "alpha": 0.7, "rasterized": True, "zorder": 2}
-        axes.scatter(*places[inside].T, sizes, **dots)
+        dots: dict[str, Any] = {"color": colour, "linewidth": 0, "alpha": 0.7, "zorder": 2}
+        axes.scatter(places[inside, 0], places[inside, 1], sizes, rasterized=True, **dots)
         if groups.any():
             axes.scatter([], [], 25, label=name if group else "outside", **dots)
     _name_hubs(axes, places, embedding.names[shown])

@@ -23,8 +23,8 @@ def true_against_found(results: Results) -> Figure:
             continue
         for axis, rows in results.rows(parameters_of(cell), "positions").groupby("true_axis"):
             sizes = 3 * np.sqrt(rows["weight"] / rows["weight"].median())
-            style = {"color": COLOURS[(axis - 1) % len(COLOURS)], "lw": 0, "label": f"axis {axis}"}
-            axes.scatter(rows["true_position"], rows["found_position"], sizes, alpha=0.6, **style)
+            x, y, colour = rows["true_position"], rows["found_position"], COLOURS[(axis - 1) % 7]
+            axes.scatter(x, y, sizes, color=colour, alpha=0.6, linewidth=0, label=f"axis {axis}")
     facets.shared_legend(figure)
     return figure
 

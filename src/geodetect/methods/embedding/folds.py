@@ -15,21 +15,25 @@ from geodetect.methods.embedding.levels import Points, offset, volume_level
 from geodetect.methods.embedding.order import Ordered, inverse
 
 _PART = 20_000  # vertices that one thread takes
-WINDOWS = (4, 128)
-TRIES = 2
+_WINDOWS = (4, 128)  # a run ends at the weakest place among this many, from fewest to most
+_TRIES = 2  # from each end of a run
 
 Lists = tuple[Integers, Indices]  # where each place's neighbours start, and their places
 
 
-def unfold(ordered: Ordered, degrees: Integers, points: Points, present: Integers, key: int) -> Points:
+def unfold(
+    ordered: Ordered, degrees: Integers, points: Points, present: Integers, key: int
+) -> Points:
     """Better points. `present` has the log-probability of an edge at each level."""
     n = len(points)
     order = np.argsort(points[:, 0] + np.int32(key % 2**31), kind="stable")
     places = inverse(order)
-    offsets, heads, crossing = _by_place(ordered.offsets, ordered.neighbours, degrees, order, places)
+    offsets, heads, crossing = _by_place(
+        ordered.offsets, ordered.neighbours, degrees, order, places
+    )
     both = np.stack([points.take(order, axis=0)] * 2)
     parallel_map(
-        lambda span: _unfold((offsets, heads), both, crossing, present, span, key, WINDOWS, TRIES),
+        lambda span: _unfold((offsets, heads), both, crossing, present, span, key),
         spans(n, 1 + n // _PART),
         threads_for(heads.size),
     )
@@ -40,7 +44,7 @@ def unfold(ordered: Ordered, degrees: Integers, points: Points, present: Integer
 def _by_place(
     offsets: Integers, neighbours: Indices, degrees: Integers, order: Integers, places: Integers
 ) -> tuple[Integers, Indices, Integers]:
-    """Neighbour lists in the order along the circle, and how firmly each place holds to the last."""
+    """Neighbour lists in the order along the circle, and how firmly each place holds the last."""
     n = order.size
     starts, heads = np.zeros(n + 1, np.int64), np.empty(degrees.sum(), np.uint32)
     crossing = np.zeros(n + 1, np.int64)
@@ -65,13 +69,12 @@ def _unfold(
     present: Integers,
     own: tuple[int, int],
     key: int,
-    windows, tries,
 ) -> None:
     """`points[0]` stays as other threads see it, and `points[1]` changes at the places `own`."""
     row, cuts = np.arange(own[0], own[1]), np.empty(own[1] - own[0], np.int64)
     runs = np.zeros(own[1] - own[0] + 1, np.int8)
-    window = windows[1]
-    while window >= windows[0]:
+    window = _WINDOWS[1]
+    while window >= _WINDOWS[0]:
         draws, count = substream(substream(key, own[0]), window), 0
         for first in range(int(uniform(draws, 0) * window), row.size - window, window):
             cuts[count] = first
@@ -79,8 +82,9 @@ def _unfold(
                 if crossing[own[0] + at] < crossing[own[0] + cuts[count]]:
                     cuts[count] = at
             count += 1
-        for attempt in range(tries * (count - 1)):
-            first, choice = attempt // tries, int(uniform(draws, 1 + attempt) * 36)
+        for attempt in range(_TRIES * (count - 1)):
+            # Either run spans 1 to 3 windows. Of the four kinds, the first has one run only.
+            first, choice = attempt // _TRIES, int(uniform(draws, 1 + attempt) * 36)
             middle = min(first + 1 + choice % 3, count - 1)
             last = min(middle + (1 + choice // 3 % 3) * (choice >= 9), count - 1)
             ends = cuts[first], cuts[middle], cuts[last]
@@ -107,7 +111,11 @@ def _try(
     start, joint = np.int64(live[row[first], 0]), np.int64(live[row[middle - 1], 0])
     resume, end = np.int64(live[row[min(middle, last - 1)], 0]), np.int64(live[row[last - 1], 0])
     signs = (1, 1 if kind & 1 else -1, 1 if kind & 2 else -1)
-    shifts = (0, end - joint if kind & 1 else start + end, start - resume if kind & 2 else start + end)
+    shifts = (
+        0,
+        end - joint if kind & 1 else start + end,
+        start - resume if kind & 2 else start + end,
+    )
     gain = 0
     for at in range(first, last):
         place = row[at]

@@ -54,7 +54,7 @@ class HeldOut:
 
         products = (degrees[self.u] + 1.0) * (degrees[self.v] + 1.0)
         paths = self.over_common_neighbours(1 / np.maximum(degrees, 1)[:, None])[:, 0]
-        self._log_decoy_rate = np.log(
+        self.log_decoy_rate = np.log(
             half * (2 * products / float(volumes[-1]) ** 2 + paths / len(kept))
         )
         self._is_edge = np.arange(self.u.size) < self.edges
@@ -77,7 +77,7 @@ class HeldOut:
         design -= design.mean(axis=1, keepdims=True)
         design /= np.maximum(design.std(axis=1, keepdims=True), 1e-6)
         design = np.vstack([np.ones(self.u.size), design]).T
-        base = lower + higher - self._log_decoy_rate
+        base = lower + higher - self.log_decoy_rate
         base += np.log(self.edges / np.exp(base[self.edges :]).sum().clip(1e-300))
         signs, folds = np.where(self._is_edge, 1.0, -1.0), np.arange(self.u.size) % _FOLDS
         scores, fitted = np.empty(self.u.size), np.zeros(design.shape[1])

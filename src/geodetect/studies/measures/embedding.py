@@ -5,14 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from geodetect.core.arrays import Floats, Integers
+from geodetect.core.arrays import Floats
 from geodetect.core.checks import InputError
-from geodetect.core.graph import Graph
 from geodetect.methods.common.calls import weights_for
 from geodetect.methods.common.function import Function
 from geodetect.methods.common.lookup import find
-from geodetect.methods.embedding.quality import aligned, average_precision, distance_correlation, hide_edges, torus_distance
 from geodetect.methods.embedding.order import edges_among, hubs_first, induced
+from geodetect.methods.embedding.quality import (
+    aligned,
+    average_precision,
+    distance_correlation,
+    hide_edges,
+    torus_distance,
+)
 from geodetect.studies.measures.methods import method_key
 from geodetect.studies.measures.planted_graphs import Graphs
 from geodetect.studies.measures.replicate import Parameters, Replicate, Rows
