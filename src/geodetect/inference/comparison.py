@@ -16,7 +16,7 @@ from geodetect.methods.embedding.dimension import choose_dimension
 from geodetect.methods.embedding.embed import MAX_D, default_chains
 from geodetect.methods.embedding.held_out import HeldOut
 from geodetect.methods.embedding.order import hubs_first
-from geodetect.methods.embedding.schedule import Progress, draw_posterior, silent
+from geodetect.methods.embedding.schedule import Embedder, Progress, silent
 
 MODELS = ("degrees", "blocks", "closure", "geometry")
 MAX_EDGES = 200_000  # of a larger network, the heavy core is compared
@@ -145,7 +145,7 @@ def compare_models(
     scores["blocks"] = held.scores(*block_predictors(held, seed))
     ordered = hubs_first(held.training)
     d = d or choose_dimension(ordered, seed, progress)[0]
-    posterior = draw_posterior(ordered, d, seed, default_chains(graph), progress)
+    posterior = Embedder(ordered, seed, progress).posterior(d, default_chains(graph))
     scores["geometry"] = held.scores(np.log(posterior.probability(held.u, held.v)))
     differences = {}
     for one, other in permutations(MODELS, 2):

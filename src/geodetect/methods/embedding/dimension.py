@@ -5,7 +5,7 @@ import numpy as np
 from geodetect.core.streams import derive_key
 from geodetect.methods.embedding.held_out import HeldOut
 from geodetect.methods.embedding.order import Ordered, hubs_first
-from geodetect.methods.embedding.schedule import Progress, draw_posterior
+from geodetect.methods.embedding.schedule import Embedder, Progress
 
 MAX_CHOSEN = 6
 _CORE_EDGES = 30_000  # the hubs' graph has the whole one's dimension, and this much tells it
@@ -25,11 +25,10 @@ def choose_dimension(
     if core.m < _LEAST_EDGES:
         return 1, {}
     held = HeldOut(core, _SHARE, derive_key(seed, "dimension"))
-    training, scores, best = hubs_first(held.training), {}, 1
+    embedder = Embedder(hubs_first(held.training), seed, lambda at: progress(f"choosing d: {at}"))
+    scores, best = {}, 1
     for d in range(1, MAX_CHOSEN + 1):
-        posterior = draw_posterior(
-            training, d, seed, _CHAINS, lambda step: progress(f"choosing d: {step}")
-        )
+        posterior = embedder.posterior(d, _CHAINS)
         scores[d] = held.scores(np.log(posterior.probability(held.u, held.v)))
         gain = held.gain(scores[d], scores[best])
         if gain.mean < gain.error:

@@ -12,7 +12,7 @@ from geodetect.files.read import read_network
 from geodetect.methods.embedding.dimension import choose_dimension
 from geodetect.methods.embedding.order import hubs_first, induced
 from geodetect.methods.embedding.result import Embedding
-from geodetect.methods.embedding.schedule import Progress, draw_posterior, silent
+from geodetect.methods.embedding.schedule import Embedder, Progress, silent
 from geodetect.methods.embedding.tree import MAX_POINTS
 
 MAX_D = 8
@@ -63,7 +63,7 @@ def embed(
     progress("ordering the vertices")
     ordered = hubs_first(graph)
     d, scores = (d, {}) if d else choose_dimension(ordered, seed, progress)
-    posterior = draw_posterior(ordered, d, seed, chains, progress)
+    posterior = Embedder(ordered, seed, progress).posterior(d, chains)
     return Embedding.from_posterior(
         posterior, names=names, graph=graph, seed=seed, dimension_scores=scores
     )

@@ -21,8 +21,7 @@ from geodetect.methods.embedding.link import Link, probabilities
 class Posterior(NamedTuple):
     """What the chains drew. Vertices have the graph's own numbers."""
 
-    draws: Points  # (n, draws, d + 1); the first chain's come first, and it is the likeliest
-    chains: int
+    draws: Points  # (n, draws, d + 1)
     link: Link
     components: Integers
 

@@ -52,7 +52,7 @@ class Embedding:
         n, d = draws.shape[0], draws.shape[2] - 1
         # Split the knee evenly between the two weights of a pair.
         shift = (link.knee - WHOLE_TORUS) / 2
-        positions, weights, uncertainty = _summarise(draws, posterior.chains, shift)
+        positions, weights, uncertainty = _summarise(draws, shift)
         isolated = posterior.components < 0
         positions[isolated], uncertainty[isolated] = np.nan, np.nan
         return cls(
@@ -131,27 +131,28 @@ class Embedding:
 
 
 @kernel
-def _summarise(draws: Points, chains: int, shift: float) -> tuple[Floats, Floats, Floats]:
-    """The position is the likeliest chain's most central draw. Chains differ by small shifts,
-    so a mean over them would blur who is next to whom."""
+def _summarise(draws: Points, shift: float) -> tuple[Floats, Floats, Floats]:
+    """Each vertex's mean position, its mean weight, and the spread of its draws."""
     n, count, d = draws.shape[0], draws.shape[1], draws.shape[2] - 1
     positions, weights, uncertainty = np.empty((n, d)), np.empty(n), np.empty(n)
+    centre = np.empty(d + 1, np.int64)
     for vertex in range(n):
-        own, least = draws[vertex], np.inf
-        for candidate in range(count // chains):
-            squares = 0.0
-            for draw in range(count):
-                distance = 0
-                for axis in range(d):
-                    distance = max(distance, abs(offset(own[draw, axis], own[candidate, axis])))
-                squares += float(distance) * distance
-            if squares < least:
-                least = squares
-                for axis in range(d):
-                    positions[vertex, axis] = (own[candidate, axis] & 0xFFFFFFFF) / (2 * HALF_TURN)
-        levels = 0
+        own = draws[vertex]
+        for axis in range(d + 1):
+            centre[axis] = own[0, axis]
+            for _ in range(2):  # a mean on a circle depends on where it is taken from
+                total = 0
+                for draw in range(count):
+                    total += offset(own[draw, axis], centre[axis])
+                centre[axis] += (total + count // 2) // count
+        squares = 0.0
         for draw in range(count):
-            levels += own[draw, d]
-        weights[vertex] = exp((levels / count + shift) * STEP)
-        uncertainty[vertex] = np.sqrt(least / count) / (2 * HALF_TURN)
+            distance = 0
+            for axis in range(d):
+                distance = max(distance, abs(offset(own[draw, axis], centre[axis])))
+            squares += float(distance) * distance
+        for axis in range(d):
+            positions[vertex, axis] = (centre[axis] & 0xFFFFFFFF) / (2 * HALF_TURN)
+        weights[vertex] = exp((centre[d] + shift) * STEP)
+        uncertainty[vertex] = np.sqrt(squares / count) / (2 * HALF_TURN)
     return positions, weights, uncertainty

@@ -1,7 +1,7 @@
 """How the chains are run: a start among the hubs, then growth, then draws.
 
 The heaviest vertices form a geometric graph of their own, which is small enough to map from several
-starts. Lighter ones then fill it in. A chain keeps the small folds that it makes on the way, so
+starts. Lighter ones then fill it in. A chain keeps the small faults that it makes on the way, so
 several chains branch off the same start, and their draws are pooled.
 """
 
@@ -11,20 +11,21 @@ import numpy as np
 
 from geodetect.core.streams import derive_key
 from geodetect.methods.embedding.chain import Chain
+from geodetect.methods.embedding.levels import Points
 from geodetect.methods.embedding.link import Link
 from geodetect.methods.embedding.order import Ordered
 from geodetect.methods.embedding.posterior import Posterior
-from geodetect.methods.embedding.waves import wave_coordinates
+from geodetect.methods.embedding.waves import wave_axes
 
 Progress = Callable[[str], object]
 
 _LEAST_CORE = 256
-_WAVE_VERTICES = (2500, 30_000)  # the least and the most, if the graph has them
-_HOPS = (4, 6, 4, 8)  # of the waves of each start
+_WAVE_VERTICES = (2500, 20_000)  # the least and the most, if the graph has them
+# The hops and roots of each start's waves. No one choice suits all graphs; d + 3 are tried.
+_STARTS = ((8, 1), (8, 2), (4, 1), (12, 1), (6, 2), (12, 2))
 _START_SWEEPS = 15
-_STAGE_SWEEPS = 16
-_HOTTEST = 0.4  # the power of the likelihood as a stage begins; heat undoes folds
-_GROWTH = 2.0
+_STAGE_SWEEPS = 12  # each time that the number of vertices has doubled
+_WARM_SWEEPS = 8  # of those; in them the likelihood's power rises from a half, to loosen faults
 _DRAWS = 8  # from each chain
 
 
@@ -32,61 +33,62 @@ def silent(step: str) -> None:
     """The progress of work that shows none."""
 
 
-def draw_posterior(
-    ordered: Ordered, d: int, seed: int, chains: int, progress: Progress = silent
-) -> Posterior:
-    """Run the chains on a graph that has an edge."""
-    start = _best_start(ordered, d, seed, progress)
-    n, sizes = ordered.components.size, [ordered.vertices.size]
-    while sizes[0] > _GROWTH * len(start.points):
-        sizes.insert(0, int(sizes[0] / _GROWTH))
-    draws = np.zeros((n, chains, _DRAWS, d + 1), np.int32)
-    links, fits = [], np.zeros(chains)
-    for index in range(chains):
-        chain = start.branch(derive_key(seed, f"chain {index}"))
-        step = f"embedding in d = {d}, chain {index + 1} of {chains}"
-        for size in sizes:
-            chain.grow(size)
-            for sweep in range(_STAGE_SWEEPS):
-                progress(f"{step}: {size:,} of {sizes[-1]:,} vertices, sweep {sweep + 1}")
-                if sweep < 0.75 * _STAGE_SWEEPS:
-                    chain.unfold()
-                chain.sweep(min(_HOTTEST + (1 - _HOTTEST) * sweep / (0.75 * _STAGE_SWEEPS), 1.0))
-        for draw in range(_DRAWS):
-            progress(f"{step}: draw {draw + 1} of {_DRAWS}")
-            chain.sweep()
-            draws[ordered.vertices, index, draw] = chain.points
+class Embedder:
+    """Runs chains on a graph that has an edge. The starts of one d serve for the next too."""
+
+    def __init__(self, ordered: Ordered, seed: int, progress: Progress = silent) -> None:
+        self._ordered, self._seed, self._progress = ordered, seed, progress
+        connected = int(np.count_nonzero(ordered.components == 0))
+        self._core = min(_core_size(np.diff(ordered.offsets[: connected + 1])), _WAVE_VERTICES[1])
+        waving = min(max(self._core, _WAVE_VERTICES[0]), connected)
+        stretch = max(round((waving / _WAVE_VERTICES[0]) ** 0.5), 1)  # a wider map takes more hops
+        self._waves = [
+            wave_axes(ordered, waving, hops * stretch, roots, derive_key(seed, f"waves {index}"))
+            for index, (hops, roots) in enumerate(_STARTS)
+        ]
+        self._axes: list[list[Points]] = [[] for _ in _STARTS]
+
+    def posterior(self, d: int, chains: int) -> Posterior:
+        start, ordered = self._best_start(d), self._ordered
+        n, sizes = ordered.components.size, [ordered.vertices.size]
+        while sizes[0] > 2 * self._core:
+            sizes.insert(0, sizes[0] // 2)
+        draws, links = np.zeros((n, chains, _DRAWS, d + 1), np.int32), []
+        for index in range(chains):
+            chain = start.branch(derive_key(self._seed, f"chain {index}"))
+            step = f"embedding in d = {d}, chain {index + 1} of {chains}"
+            for size in sizes:
+                chain.grow(size)
+                for sweep in range(_STAGE_SWEEPS):
+                    self._progress(f"{step}: {size:,} of {sizes[-1]:,} vertices, sweep {sweep + 1}")
+                    if sweep < _WARM_SWEEPS:
+                        chain.unfold()
+                    chain.sweep(min((1 + sweep / _WARM_SWEEPS) / 2, 1.0))
+            for draw in range(_DRAWS):
+                self._progress(f"{step}: draw {draw + 1} of {_DRAWS}")
+                chain.sweep()
+                draws[ordered.vertices, index, draw] = chain.points
             links.append(chain.link)
-            fits[index] += chain.log_likelihood
-        # A vertex with no edge is as light as the lightest tenth of the others.
-        draws[ordered.components < 0, index, :, d] = np.quantile(chain.points[:, d], 0.1)
-    best = int(fits.argmax())
-    draws[:, [0, best]] = draws[:, [best, 0]]
-    link = Link(*np.median(links, axis=0).tolist())
-    return Posterior(draws.reshape(n, -1, d + 1), chains, link, ordered.components)
+            # A vertex with no edge is as light as the lightest tenth of the others.
+            draws[ordered.components < 0, index, :, d] = np.quantile(chain.points[:, d], 0.1)
+        link = Link(*np.median(links, axis=0).tolist())
+        return Posterior(draws.reshape(n, -1, d + 1), link, ordered.components)
+
+    def _best_start(self, d: int) -> Chain:
+        starts, count = [], min(d + 3, len(_STARTS))
+        for index, axes in enumerate(self._axes[:count]):
+            self._progress(f"embedding in d = {d}: start {index + 1} of {count}")
+            axes += [next(self._waves[index])[: self._core] for _ in range(len(axes), d)]
+            key = derive_key(self._seed, f"start {index}")
+            starts.append(_settled(Chain(self._ordered, np.column_stack(axes[:d]), key)))
+        return _settled(max(starts, key=lambda chain: chain.log_likelihood))
 
 
-def _best_start(ordered: Ordered, d: int, seed: int, progress: Progress) -> Chain:
-    connected = int(np.count_nonzero(ordered.components == 0))
-    size = min(_core_size(np.diff(ordered.offsets[: connected + 1])), _WAVE_VERTICES[1])
-    waving = min(max(size, _WAVE_VERTICES[0]), connected)
-    stretch = max(round((waving / _WAVE_VERTICES[0]) ** 0.5), 1)  # a wider map takes more hops
-    starts = []
-    for index, hops in enumerate(_HOPS):
-        progress(f"embedding in d = {d}: start {index + 1} of {len(_HOPS)}")
-        key = derive_key(seed, f"start {index}")
-        chain = Chain(
-            ordered, wave_coordinates(ordered, waving, d, hops * stretch, key)[:size], key
-        )
-        for _ in range(_START_SWEEPS):
-            chain.unfold()
-            chain.sweep()
-        starts.append(chain)
-    best = max(starts, key=lambda chain: chain.log_likelihood)
+def _settled(chain: Chain) -> Chain:
     for _ in range(_START_SWEEPS):
-        best.unfold()
-        best.sweep()
-    return best
+        chain.unfold()
+        chain.sweep()
+    return chain
 
 
 def _core_size(degrees: np.ndarray) -> int:

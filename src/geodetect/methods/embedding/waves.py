@@ -6,6 +6,8 @@ would ever undo. At a vortex the neighbours' phases cancel. So of many waves, th
 means are most even in length is taken as an axis, and the next is sought at right angles to it.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,28 +20,28 @@ from geodetect.methods.embedding.order import Ordered, inverse
 Waves = NDArray[np.float32]  # a row for each vertex: the cosines of all waves, and then the sines
 
 _WAVES = 32
-_ROUNDS = 40
-_FREE_ROUNDS = 5  # at first the lengths are left free, so that the longest waves grow out of noise
+_ROUNDS = 32
+_FREE_ROUNDS = 4  # at first the lengths are left free, so that the longest waves grow out of noise
 
 
-def wave_coordinates(ordered: Ordered, size: int, d: int, hops: int, seed: int) -> Points:
-    """Coordinates for the first `size` vertices, evenly spread on each axis.
+def wave_axes(ordered: Ordered, size: int, hops: int, roots: int, seed: int) -> Iterator[Points]:
+    """One coordinate after another for the first `size` vertices, each evenly spread.
 
-    A vertex averages over `hops` steps at a time. Fewer axes are the first of more.
+    A vertex averages over `hops` steps at a time. An edge to a hub is long and says little, so a
+    neighbour counts as 1 over its degree, of which the square root is taken `roots` times.
     """
-    basis = np.full((2 * d + 1, size), 1 / np.sqrt(size))
-    coordinates = np.empty((size, d), np.int32)
-    # An edge to a hub is long, and says little.
-    trust = 1 / np.sqrt(np.diff(ordered.offsets[: size + 1]))
+    trust = 1 / np.diff(ordered.offsets[: size + 1])
+    for _ in range(roots):
+        trust = np.sqrt(trust)
     lists = ordered.offsets, ordered.neighbours, ordered.degrees(size), trust.astype(np.float32)
-    for axis in range(d):
-        known = basis[: 2 * axis + 3]
-        cosines, sines = _next_wave(lists, known, hops, derive_key(seed, f"axis {axis}"))
+    basis = np.full((1, size), 1 / np.sqrt(size))
+    while True:
+        basis = np.vstack([basis, np.empty((2, size))])
+        cosines, sines = _next_wave(lists, basis, hops, derive_key(seed, f"axis {len(basis)}"))
         # This rises with the phase, and needs no function that CPUs round differently.
         turns = np.copysign(1 - cosines / (abs(cosines) + abs(sines) + 1e-300), sines)
         ranks = inverse(np.argsort(turns, kind="stable"))
-        coordinates[:, axis] = (ranks * (2 * HALF_TURN // size)).astype(np.int32)
-    return coordinates
+        yield (ranks * (2 * HALF_TURN // size)).astype(np.int32)
 
 
 Lists = tuple[Integers, Indices, Integers, Waves]  # offsets, neighbours, degrees and trust
