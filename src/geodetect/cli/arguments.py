@@ -134,7 +134,7 @@ def _add_embed(parser: argparse.ArgumentParser) -> None:
     add("--d", type=number, help="the dimension, from 1 to 8 (default: chosen, from 1 to 6)")
     add("--out", metavar="DIR", help="write the positions, missing edges and a map here")
     add("--missing", type=number, default=100, metavar="N", help="edges to list (default: 100)")
-    add("--chains", type=number, metavar="N", help="to average (default: 4, or 2 if it is large)")
+    add("--chains", type=number, metavar="N", help="to average (default: 8 down to 2, by size)")
     add("--seed", type=number, default=1, help="fixes the result (default: 1)")
 
 

@@ -22,6 +22,7 @@ MODELS = ("degrees", "blocks", "closure", "geometry")
 MAX_EDGES = 200_000  # of a larger network, the heavy core is compared
 
 _SHARE = 0.1
+_MOST_CHAINS = 4
 _LEAST_HELD_OUT = 30  # below this, the intervals' normal approximation is not to be trusted
 _NORMAL_QUANTILE = 1.96
 _NEGLIGIBLE = 0.1  # nats per edge: a held-out edge becomes about a tenth more likely
@@ -145,7 +146,8 @@ def compare_models(
     scores["blocks"] = held.scores(*block_predictors(held, seed))
     ordered = hubs_first(held.training)
     d = d or choose_dimension(ordered, seed, progress)[0]
-    posterior = Embedder(ordered, seed, progress).posterior(d, default_chains(graph))
+    chains = min(default_chains(graph), _MOST_CHAINS)
+    posterior = Embedder(ordered, seed, progress).posterior(d, chains)
     scores["geometry"] = held.scores(np.log(posterior.probability(held.u, held.v)))
     differences = {}
     for one, other in permutations(MODELS, 2):

@@ -29,6 +29,8 @@ def closure_predictors(held: HeldOut) -> list[Floats]:
     clustering = (wedges + 1) / (degrees * (degrees - 1) + 2)
     values = np.column_stack([np.ones(degrees.size), 1 / np.log(degrees), 1 / degrees, clustering])
     sums = held.over_common_neighbours(values)
+    if held.excess(sums[:, 0] > 0) <= 0:
+        return []  # a common neighbour that forbids an edge, as in a tree, is not closure
     # A pair with none is set below the least that one common neighbour can give.
     return [np.sign(sums[:, 0]), *np.log(sums + values.min(axis=0) / 2).T]
 

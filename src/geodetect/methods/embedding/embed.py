@@ -16,7 +16,7 @@ from geodetect.methods.embedding.schedule import Embedder, Progress, silent
 from geodetect.methods.embedding.tree import MAX_POINTS
 
 MAX_D = 8
-_MANY_EDGES = 150_000  # above this, fewer chains are run unless more are asked for
+_EDGES_OF_ALL_CHAINS = 200_000  # a small network gets more chains, as they cost it little
 
 
 def embed(
@@ -37,7 +37,7 @@ def embed(
     seed : fixes the result, for any number of threads.
     members : a mask or vertex numbers, such as a found community's `members`. Only they and the
         edges among them are embedded, and the result has a row for each, in rising order.
-    chains : how many Markov chains are averaged: by default 4, or 2 above 150,000 edges.
+    chains : how many Markov chains are averaged: by default from 8 down to 2, by size.
         More take longer in proportion, and predict edges a little better.
     progress : is called with a line of text at each step.
 
@@ -70,7 +70,7 @@ def embed(
 
 
 def default_chains(graph: Graph) -> int:
-    return 4 if graph.m <= _MANY_EDGES else 2
+    return min(max(_EDGES_OF_ALL_CHAINS // graph.m, 2), 8)
 
 
 def _checked_members(members: ArrayLike, n: int) -> np.ndarray:

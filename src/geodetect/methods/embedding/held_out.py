@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geodetect.core.arrays import Floats, Indices, Integers
+from geodetect.core.arrays import Floats, Indices, Integers, Mask
 from geodetect.core.graph import Graph
 from geodetect.core.jit import kernel
 from geodetect.methods.embedding.order import neighbour_lists
@@ -59,6 +59,14 @@ class HeldOut:
         )
         self._is_edge = np.arange(self.u.size) < self.edges
         self.log_degrees = np.log1p(np.sort([degrees[self.u], degrees[self.v]], axis=0))
+        odds = self.log_degrees.sum(axis=0) - self.log_decoy_rate
+        total = np.exp(odds[self.edges :]).sum().clip(1e-300)
+        self._odds_by_degree = odds + np.log(self.edges / total)  # as logarithms
+
+    def excess(self, pairs: Mask) -> float:
+        """How many more of these pairs are held-out edges than the degrees would have."""
+        hidden, decoys = np.split(pairs, [self.edges])
+        return hidden.sum() - np.exp(self._odds_by_degree[self.edges :][decoys]).sum()
 
     def over_common_neighbours(self, values: Floats) -> Floats:
         """For each pair, the sum of the rows of `values` at its common neighbours."""
@@ -77,8 +85,7 @@ class HeldOut:
         design -= design.mean(axis=1, keepdims=True)
         design /= np.maximum(design.std(axis=1, keepdims=True), 1e-6)
         design = np.vstack([np.ones(self.u.size), design]).T
-        base = lower + higher - self.log_decoy_rate
-        base += np.log(self.edges / np.exp(base[self.edges :]).sum().clip(1e-300))
+        base = self._odds_by_degree
         signs, folds = np.where(self._is_edge, 1.0, -1.0), np.arange(self.u.size) % _FOLDS
         scores, fitted = np.empty(self.u.size), np.zeros(design.shape[1])
         for fold in range(_FOLDS):
