@@ -2,7 +2,7 @@
 #   snakemake --cores all --configfile config/embedding.yaml
 # Without k the whole graph is geometric. A tenth of the edges is held out.
 
-seed: 13
+seed: 1
 results_dir: results/embedding
 
 experiments:

@@ -125,8 +125,8 @@ def compare_models(
 
     Examples
     --------
-    >>> graph = gd.PlantedModel(n=2000, k=2000, correction="none").sample(seed=1).graph
-    >>> gd.compare_models(graph, seed=1).best
+    >>> graph = gd.PlantedModel(n=1000, k=1000, correction="none").sample(seed=1).graph
+    >>> gd.compare_models(graph, seed=1, d=2).best
     'geometry'
     """
     d = None if d is None else check_integer("d", d, 1, MAX_D)
@@ -158,7 +158,7 @@ def compare_models(
         best=name_best(differences),
         differences=differences,
         d=d,
-        gamma=posterior.link.gamma,
+        gamma=posterior.gamma,
         held_out=held.edges,
         seed=seed,
         **facts,

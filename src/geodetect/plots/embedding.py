@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
 from numpy.typing import ArrayLike
 
-from geodetect.core.arrays import Floats, Integers
+from geodetect.core.arrays import Floats, Integers, Mask
 from geodetect.core.checks import InputError
 from geodetect.inference.comparison import ModelComparison
 from geodetect.methods.embedding.order import edges_among
@@ -18,6 +18,7 @@ from geodetect.plots.style import BLUE, COLOURS
 
 _HUBS = 500  # whose edges are drawn: all edges would cover the map
 _EDGES_PER_HUB = 3
+_CUTS = 12
 _NAMED = 10
 _LONGEST_NAME = 18
 _GREY = "#8a8f98"
@@ -36,7 +37,7 @@ def draw_map(embedding: Embedding, labels: ArrayLike | None = None) -> Figure:
     shown = np.flatnonzero(embedding.components == 0)
     shown = shown[np.argsort(-embedding.weights[shown], kind="stable")]
     weights, groups = embedding.weights[shown], np.minimum(groups[shown], len(COLOURS))
-    places = _places(embedding.positions[shown], weights)
+    places = _places(embedding.positions[shown], weights, groups > 0)
 
     figure = Figure(figsize=(6.6, 7.2), layout="constrained")
     axes = figure.add_subplot(aspect="equal", xlim=(0, 1), ylim=(0, 1), xticks=[], yticks=[])
@@ -72,12 +73,13 @@ def draw_map(embedding: Embedding, labels: ArrayLike | None = None) -> Figure:
     return figure
 
 
-def _places(positions: Floats, weights: Floats) -> Floats:
-    phases = np.exp(2j * np.pi * positions)
-    if positions.shape[1] > 1:  # with the crowded side in the middle
-        return ((positions - np.angle(phases.sum(axis=0)) / (2 * np.pi) + 0.5) % 1)[:, :2]
+def _places(positions: Floats, weights: Floats, members: Mask) -> Floats:
+    if positions.shape[1] > 1:  # cut open where the fewest vertices, or members, lie
+        crowd = positions[members] if members.any() else positions
+        counts = [np.histogram(x, _CUTS, (0, 1))[0] for x in crowd.T[:2]]
+        return (positions[:, :2] - (np.argmin(counts, axis=1) + 0.5) / _CUTS) % 1
     depth = np.log(weights / np.quantile(weights, 0.02)).clip(0)
-    points = phases[:, 0] * (0.49 - 0.43 * depth / max(depth.max(), 3))
+    points = np.exp(2j * np.pi * positions[:, 0]) * (0.49 - 0.43 * depth / max(depth.max(), 3))
     return np.column_stack([points.real, points.imag]) + 0.5
 
 

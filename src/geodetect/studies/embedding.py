@@ -22,6 +22,7 @@ PARAMETERS = (
 OPTIONS = {"replicates": fields.replicates(10), "held_out": Field(fields.number, 0.1)}
 FUNCTIONS, FOR_MODELS = {"method": find_embedder, "model": find_model}, planted.FOR_MODELS
 sample = planted.sample
+SCORES = ("distance_rho", "average_precision", "right_d", "found_gamma")
 _MEANS = ("distance_rho", "heavy_rho", "average_precision", "found_d", "found_gamma")
 
 

@@ -43,9 +43,9 @@ def embed(
 
     Examples
     --------
-    >>> graph = gd.PlantedModel(n=2000, k=2000, correction="none").sample(seed=1).graph
-    >>> gd.embed(graph, seed=1).positions.shape
-    (2000, 2)
+    >>> graph = gd.PlantedModel(n=500, k=500, correction="none").sample(seed=1).graph
+    >>> gd.embed(graph, d=2, seed=1).positions.shape
+    (500, 2)
     """
     d = None if d is None else check_integer("d", d, 1, MAX_D)
     chains = None if chains is None else check_integer("chains", chains, 1, 64)

@@ -22,7 +22,8 @@ class Posterior(NamedTuple):
     """What the chains drew. Vertices have the graph's own numbers."""
 
     draws: Points  # (n, draws, d + 1)
-    link: Link
+    link: Link  # it fits the draws of all vertices
+    gamma: float  # the estimate of the true one
     components: Integers
 
     def probability(self, u: Integers, v: Integers) -> Floats:

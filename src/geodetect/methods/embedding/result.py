@@ -61,7 +61,7 @@ class Embedding:
             uncertainty=uncertainty,
             components=posterior.components,
             d=d,
-            gamma=link.gamma,
+            gamma=posterior.gamma,
             density=link.density,
             _posterior=posterior,
             **fields,
@@ -72,8 +72,6 @@ class Embedding:
 
         `u` and `v` are row numbers or arrays of them, which are broadcast together. Rows in
         different components are taken to lie anywhere.
-
-        >>> embedding.probability(0, [1, 2, 3])  # doctest: +SKIP
         """
         ends, n = [np.asarray(u), np.asarray(v)], self.graph.n
         for end in ends:

@@ -21,9 +21,10 @@ Progress = Callable[[str], object]
 
 _LEAST_CORE = 256
 _WAVE_VERTICES = (2500, 20_000)  # the least and the most, if the graph has them
-# The hops and roots of each start's waves. No one choice suits all graphs; d + 3 are tried.
-_STARTS = ((8, 1), (8, 2), (4, 1), (12, 1), (6, 2), (12, 2))
-_START_SWEEPS = 15
+# Each start's waves: the share of those vertices that they run on, and their hops. No one choice
+# suits all graphs. The circle needs only the first half of the starts.
+_STARTS = ((1, 8), (0.5, 6), (0.25, 4), (1, 12), (0.5, 8), (0.25, 4), (1, 8), (1, 16))
+_START_SWEEPS = 12
 _STAGE_SWEEPS = 12  # each time that the number of vertices has doubled
 _WARM_SWEEPS = 8  # of those; in them the likelihood's power rises from a half, to loosen faults
 _DRAWS = 8  # from each chain
@@ -42,10 +43,10 @@ class Embedder:
         self._core = min(_core_size(np.diff(ordered.offsets[: connected + 1])), _WAVE_VERTICES[1])
         waving = min(max(self._core, _WAVE_VERTICES[0]), connected)
         stretch = max(round((waving / _WAVE_VERTICES[0]) ** 0.5), 1)  # a wider map takes more hops
-        self._waves = [
-            wave_axes(ordered, waving, hops * stretch, roots, derive_key(seed, f"waves {index}"))
-            for index, (hops, roots) in enumerate(_STARTS)
-        ]
+        self._waves = []
+        for index, (share, hops) in enumerate(_STARTS):
+            size, key = max(int(share * waving), self._core), derive_key(seed, f"waves {index}")
+            self._waves.append(wave_axes(ordered, size, hops * stretch, key))
         self._axes: list[list[Points]] = [[] for _ in _STARTS]
 
     def posterior(self, d: int, chains: int) -> Posterior:
@@ -53,7 +54,7 @@ class Embedder:
         n, sizes = ordered.components.size, [ordered.vertices.size]
         while sizes[0] > 2 * self._core:
             sizes.insert(0, sizes[0] // 2)
-        draws, links = np.zeros((n, chains, _DRAWS, d + 1), np.int32), []
+        draws, links, gammas = np.zeros((n, chains, _DRAWS, d + 1), np.int32), [], []
         for index in range(chains):
             chain = start.branch(derive_key(self._seed, f"chain {index}"))
             step = f"embedding in d = {d}, chain {index + 1} of {chains}"
@@ -64,6 +65,9 @@ class Embedder:
                     if sweep < _WARM_SWEEPS:
                         chain.unfold()
                     chain.sweep(min((1 + sweep / _WARM_SWEEPS) / 2, 1.0))
+                # Light vertices that lie a little wrong blur the link, so γ is the heavy quarter's.
+                if size == sizes[-3:][0]:
+                    gammas.append(chain.link.gamma)
             for draw in range(_DRAWS):
                 self._progress(f"{step}: draw {draw + 1} of {_DRAWS}")
                 chain.sweep()
@@ -72,10 +76,12 @@ class Embedder:
             # A vertex with no edge is as light as the lightest tenth of the others.
             draws[ordered.components < 0, index, :, d] = np.quantile(chain.points[:, d], 0.1)
         link = Link(*np.median(links, axis=0).tolist())
-        return Posterior(draws.reshape(n, -1, d + 1), link, ordered.components)
+        return Posterior(
+            draws.reshape(n, -1, d + 1), link, float(np.median(gammas)), ordered.components
+        )
 
     def _best_start(self, d: int) -> Chain:
-        starts, count = [], min(d + 3, len(_STARTS))
+        starts, count = [], len(_STARTS) // (2 if d == 1 else 1)
         for index, axes in enumerate(self._axes[:count]):
             self._progress(f"embedding in d = {d}: start {index + 1} of {count}")
             axes += [next(self._waves[index])[: self._core] for _ in range(len(axes), d)]

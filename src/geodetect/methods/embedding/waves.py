@@ -24,15 +24,12 @@ _ROUNDS = 32
 _FREE_ROUNDS = 4  # at first the lengths are left free, so that the longest waves grow out of noise
 
 
-def wave_axes(ordered: Ordered, size: int, hops: int, roots: int, seed: int) -> Iterator[Points]:
+def wave_axes(ordered: Ordered, size: int, hops: int, seed: int) -> Iterator[Points]:
     """One coordinate after another for the first `size` vertices, each evenly spread.
 
-    A vertex averages over `hops` steps at a time. An edge to a hub is long and says little, so a
-    neighbour counts as 1 over its degree, of which the square root is taken `roots` times.
+    A vertex averages over `hops` steps at a time.
     """
-    trust = 1 / np.diff(ordered.offsets[: size + 1])
-    for _ in range(roots):
-        trust = np.sqrt(trust)
+    trust = 1 / np.sqrt(np.diff(ordered.offsets[: size + 1]))  # an edge to a hub is long
     lists = ordered.offsets, ordered.neighbours, ordered.degrees(size), trust.astype(np.float32)
     basis = np.full((1, size), 1 / np.sqrt(size))
     while True:
