@@ -16,12 +16,13 @@ from geodetect.methods.embedding.dimension import choose_dimension
 from geodetect.methods.embedding.embed import MAX_D, default_chains
 from geodetect.methods.embedding.held_out import HeldOut
 from geodetect.methods.embedding.order import hubs_first
-from geodetect.methods.embedding.schedule import Progress, draw_posterior, silent
+from geodetect.methods.embedding.schedule import Embedder, Progress, silent
 
 MODELS = ("degrees", "blocks", "closure", "geometry")
 MAX_EDGES = 200_000  # of a larger network, the heavy core is compared
 
 _SHARE = 0.1
+_MOST_CHAINS = 4
 _LEAST_HELD_OUT = 30  # below this, the intervals' normal approximation is not to be trusted
 _NORMAL_QUANTILE = 1.96
 _NEGLIGIBLE = 0.1  # nats per edge: a held-out edge becomes about a tenth more likely
@@ -75,20 +76,24 @@ class ModelComparison:
             "text": str(self),
         }
 
+    def describe(self, model: str) -> str:
+        """A model's name in a sentence."""
+        words = {"closure": "triadic closure", "geometry": f"geometry in d = {self.d}"}
+        return words.get(model, model)
+
     def __str__(self) -> str:
         if not self.differences:
             return f"Too few edges to compare models: it takes {_LEAST_HELD_OUT / _SHARE:.0f}."
         first, second = list(self.scores)[:2]
         mean, low, high = self.differences[first, second]
-        words = {name: name for name in MODELS}
-        words |= {"closure": "triadic closure", "geometry": f"geometry in d = {self.d}"}
+        first, second = self.describe(first), self.describe(second)
         lead = f"{mean:.2f} nats per held-out edge (95% interval {low:.2f} to {high:.2f})"
         if self.best == "degrees":
             text = "The degrees are enough: no other model predicts held-out edges clearly better."
         elif self.best:
-            text = f"The best model is {words[first]}, ahead of {words[second]} by {lead}."
+            text = f"The best model is {first}, ahead of {second} by {lead}."
         else:
-            text = f"Too close to call: {words[first]} is ahead of {words[second]} by {lead}."
+            text = f"Too close to call: {first} is ahead of {second} by {lead}."
         if self.heavy_core:
             text += (
                 f" This holds for the heavy core, of {self.vertices:,} vertices "
@@ -120,8 +125,8 @@ def compare_models(
 
     Examples
     --------
-    >>> graph = gd.PlantedModel(n=2000, k=2000, correction="none").sample(seed=1).graph
-    >>> gd.compare_models(graph, seed=1).best
+    >>> graph = gd.PlantedModel(n=1000, k=1000, correction="none").sample(seed=1).graph
+    >>> gd.compare_models(graph, seed=1, d=2).best
     'geometry'
     """
     d = None if d is None else check_integer("d", d, 1, MAX_D)
@@ -141,7 +146,8 @@ def compare_models(
     scores["blocks"] = held.scores(*block_predictors(held, seed))
     ordered = hubs_first(held.training)
     d = d or choose_dimension(ordered, seed, progress)[0]
-    posterior = draw_posterior(ordered, d, seed, default_chains(graph), progress)
+    chains = min(default_chains(graph), _MOST_CHAINS)
+    posterior = Embedder(ordered, seed, progress).posterior(d, chains)
     scores["geometry"] = held.scores(np.log(posterior.probability(held.u, held.v)))
     differences = {}
     for one, other in permutations(MODELS, 2):
@@ -152,7 +158,7 @@ def compare_models(
         best=name_best(differences),
         differences=differences,
         d=d,
-        gamma=posterior.link.gamma,
+        gamma=posterior.gamma,
         held_out=held.edges,
         seed=seed,
         **facts,

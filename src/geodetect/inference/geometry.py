@@ -4,7 +4,7 @@ The null model is that the community is one ordinary block or several, with inde
 each. A block has the triangles of its own rewirings, and a patch of a space has more.
 """
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from itertools import tee
 from typing import Any
 
@@ -105,7 +105,7 @@ def cut_into_blocks(
 class InBlocks:
     """A community, cut into its blocks. It keeps its null statistics for a test at another level.
 
-    `blocks` has an entry for each edge, and `leaving` is the share of the members' edges that leave.
+    `blocks` has an entry for each edge. `leaving` is the share of the members' edges that do.
     """
 
     def __init__(
@@ -113,7 +113,7 @@ class InBlocks:
     ) -> None:
         self.edges, n = renumbered(edges)
         graph, self.seed = Graph.from_edges(self.edges, n), seed
-        self.degrees, self.statistic = graph.degrees() * 1.0, weighted_triangles(graph).total
+        self.degrees, self.statistic = graph.degrees().astype(float), weighted_triangles(graph).total
         self.least_closed = _LEAST_CLOSING * max(leaving, _LEAST_CAP)
         # Keeping the edges between classes of degree allows for any way in which hubs level off.
         groups = np.empty(n, np.int64)
@@ -133,8 +133,15 @@ class InBlocks:
             verdict = "geometric"
         elif self.blocks and self._most_closed(test.summary()) < self.least_closed:
             verdict = "dense"
-        how = "geometry", "rewiring", self.seed
-        return GeometryTest(*astuple(test), *how, verdict, self.blocks, self.factor)
+        return GeometryTest(
+            **vars(test),
+            method="geometry",
+            null_model="rewiring",
+            seed=self.seed,
+            verdict=verdict,
+            blocks=self.blocks,
+            hidden_split=self.factor,
+        )
 
     def _most_closed(self, effect: dict[str, Any]) -> float:
         """A bound on the share of the paths of two edges that more than chance has closed."""

@@ -20,6 +20,7 @@ from geodetect.network import wording
 from geodetect.network.counts import count_rows
 from geodetect.network.result import Analysis
 from geodetect.plots import network as plots
+from geodetect.plots.embedding import draw_comparison, draw_map
 from geodetect.plots.style import STYLE
 
 OUTPUTS = ("summary.json", "vertices.csv", "report.html")
@@ -71,6 +72,21 @@ def render_report(analysis: Analysis) -> str:
 
 
 def _pictures(analysis: Analysis) -> Iterator[_Picture]:
+    if analysis.comparison and analysis.comparison.scores:
+        yield _Picture(
+            "Which model explains the edges best?",
+            "A tenth of the edges are hidden, and each model predicts them from the rest. A lead of "
+            "1 nat makes each hidden edge 2.7 times as likely. The best model need not be true.",
+            _encode(draw_comparison(analysis.comparison)),
+        )
+    if found := analysis.explanation:
+        caption = "Where the best geometric model puts the vertices."
+        if found.comparison.heavy_core:
+            caption += f" It shows only the {found.embedded.size:,} of highest degree."
+        if found.comparison.best != "geometry":
+            caption += " Geometry was not found to be the best model, so take it as a drawing."
+        labels = analysis.labels[found.embedded]
+        yield _Picture("A map", caption, _encode(draw_map(found.embedding, labels)))
     if analysis.mixing:
         yield _Picture(
             "The network against its rewirings",

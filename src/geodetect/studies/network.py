@@ -58,6 +58,7 @@ OPTIONS = {
     "swaps_per_edge": Field(fields.real(0, 1e4, closed="high"), None),
     "compare": Field(_flag, True),
 }
+SCORES = ("verdict", "communities", "best_model", "dimension")
 
 
 def resolve(values: Cell) -> Cell:
@@ -78,7 +79,8 @@ def tasks(cell: Cell, options: dict[str, Any]) -> list[Task]:
     draws = options["rewirings"] or (199 if edges < 1e6 else 79)
     comparing = options["compare"] * 4e-4 * min(edges, 2e5)  # a larger network's core is compared
     cost = Cost(2 + 1e-6 * edges * draws + comparing, 500 + 4e-4 * edges, setup_seconds=2)
-    return [Task("network", cell, 1, cost, {"hashes": hashes, "options": options})]
+    own = {key: options[key] for key in OPTIONS}
+    return [Task("network", cell, 1, cost, {"hashes": hashes, "options": own})]
 
 
 def sample(parameters: Cell, seed: int, replicate: int, table: str) -> Any:

@@ -10,13 +10,13 @@ from geodetect.core.graph import Graph
 from geodetect.core.streams import resolve_seed
 from geodetect.files.read import read_network
 from geodetect.methods.embedding.dimension import choose_dimension
-from geodetect.methods.embedding.order import hubs_first, inverse
+from geodetect.methods.embedding.order import hubs_first, induced
 from geodetect.methods.embedding.result import Embedding
-from geodetect.methods.embedding.schedule import Progress, draw_posterior, silent
+from geodetect.methods.embedding.schedule import Embedder, Progress, silent
 from geodetect.methods.embedding.tree import MAX_POINTS
 
 MAX_D = 8
-_MANY_EDGES = 150_000  # above this, fewer chains are run unless more are asked for
+_EDGES_OF_ALL_CHAINS = 200_000  # a small network gets more chains, as they cost it little
 
 
 def embed(
@@ -37,15 +37,15 @@ def embed(
     seed : fixes the result, for any number of threads.
     members : a mask or vertex numbers, such as a found community's `members`. Only they and the
         edges among them are embedded, and the result has a row for each, in rising order.
-    chains : how many Markov chains are averaged: by default 4, or 2 above 150,000 edges.
+    chains : how many Markov chains are averaged: by default from 8 down to 2, by size.
         More take longer in proportion, and predict edges a little better.
     progress : is called with a line of text at each step.
 
     Examples
     --------
-    >>> graph = gd.PlantedModel(n=2000, k=2000, correction="none").sample(seed=1).graph
-    >>> gd.embed(graph, seed=1).positions.shape
-    (2000, 2)
+    >>> graph = gd.PlantedModel(n=500, k=500, correction="none").sample(seed=1).graph
+    >>> gd.embed(graph, d=2, seed=1).positions.shape
+    (500, 2)
     """
     d = None if d is None else check_integer("d", d, 1, MAX_D)
     chains = None if chains is None else check_integer("chains", chains, 1, 64)
@@ -53,8 +53,7 @@ def embed(
     graph, names = network.graph, network.names
     if members is not None:
         chosen = _checked_members(members, graph.n)
-        edges = inverse(chosen, graph.n)[graph.edges()]
-        graph, names = Graph.from_edges(edges[edges.min(axis=1) >= 0], chosen.size), names[chosen]
+        graph, names = induced(graph, chosen), names[chosen]
     if graph.m == 0:
         raise InputError("there is no edge, and so nothing from which to infer positions")
     check_integer("the number of vertices", graph.n, 2, MAX_POINTS)
@@ -64,14 +63,14 @@ def embed(
     progress("ordering the vertices")
     ordered = hubs_first(graph)
     d, scores = (d, {}) if d else choose_dimension(ordered, seed, progress)
-    posterior = draw_posterior(ordered, d, seed, chains, progress)
+    posterior = Embedder(ordered, seed, progress).posterior(d, chains)
     return Embedding.from_posterior(
         posterior, names=names, graph=graph, seed=seed, dimension_scores=scores
     )
 
 
 def default_chains(graph: Graph) -> int:
-    return 4 if graph.m <= _MANY_EDGES else 2
+    return min(max(_EDGES_OF_ALL_CHAINS // graph.m, 2), 8)
 
 
 def _checked_members(members: ArrayLike, n: int) -> np.ndarray:

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geodetect.core.arrays import Floats, Indices, Integers
+from geodetect.core.arrays import Floats, Indices, Integers, Mask
 from geodetect.core.graph import Graph
 from geodetect.core.jit import kernel
-from geodetect.core.streams import derive_key, fill_uniform
 from geodetect.methods.embedding.order import neighbour_lists
+from geodetect.methods.embedding.quality import hide_edges, uniforms
 
 _DECOYS_PER_EDGE = 20
 _MOST_DECOYS = 150_000
@@ -35,16 +35,14 @@ class HeldOut:
 
     def __init__(self, graph: Graph, share: float, seed: int) -> None:
         n, keys = graph.n, np.sort(graph.edges() @ [graph.n, 1])
-        shuffled = keys[np.argsort(_uniform(keys.size, seed, "hidden"), kind="stable")]
-        self.edges = max(int(share * graph.m), 1)
-        kept = np.column_stack(np.divmod(shuffled[self.edges :], n))
-        self.training = Graph.from_edges(kept, n)
+        self.training, hidden = hide_edges(graph, share, seed)
+        self.edges, kept = len(hidden), self.training.edges()
         self.lists = offsets, neighbours = neighbour_lists(kept, n)
         self.degrees = degrees = np.diff(offsets)
 
         # Half of the decoys follow the degrees. Half share a neighbour, and are harder to tell.
         half = min(_DECOYS_PER_EDGE * self.edges, _MOST_DECOYS) // 2
-        draws = _uniform(5 * half, seed, "decoys").reshape(5, half)
+        draws = uniforms(5 * half, seed, "decoys").reshape(5, half)
         volumes = np.cumsum(degrees + 1)
         by_degree = np.searchsorted(volumes, draws[:2] * volumes[-1])
         middles = neighbours[(draws[2] * neighbours.size).astype(np.int64)]
@@ -52,15 +50,23 @@ class HeldOut:
         low, high = np.sort(np.hstack([by_degree, by_path]), axis=0)
         decoys = (low * n + high)[low != high]
         decoys = decoys[keys.take(np.searchsorted(keys, decoys), mode="clip") != decoys]
-        self.u, self.v = np.divmod(np.append(shuffled[: self.edges], decoys), n)
+        self.u, self.v = np.divmod(np.append(hidden @ [n, 1], decoys), n)
 
         products = (degrees[self.u] + 1.0) * (degrees[self.v] + 1.0)
         paths = self.over_common_neighbours(1 / np.maximum(degrees, 1)[:, None])[:, 0]
-        self._log_decoy_rate = np.log(
+        self.log_decoy_rate = np.log(
             half * (2 * products / float(volumes[-1]) ** 2 + paths / len(kept))
         )
         self._is_edge = np.arange(self.u.size) < self.edges
         self.log_degrees = np.log1p(np.sort([degrees[self.u], degrees[self.v]], axis=0))
+        odds = self.log_degrees.sum(axis=0) - self.log_decoy_rate
+        total = np.exp(odds[self.edges :]).sum().clip(1e-300)
+        self._odds_by_degree = odds + np.log(self.edges / total)  # as logarithms
+
+    def excess(self, pairs: Mask) -> float:
+        """How many more of these pairs are held-out edges than the degrees would have."""
+        hidden, decoys = np.split(pairs, [self.edges])
+        return hidden.sum() - np.exp(self._odds_by_degree[self.edges :][decoys]).sum()
 
     def over_common_neighbours(self, values: Floats) -> Floats:
         """For each pair, the sum of the rows of `values` at its common neighbours."""
@@ -79,8 +85,7 @@ class HeldOut:
         design -= design.mean(axis=1, keepdims=True)
         design /= np.maximum(design.std(axis=1, keepdims=True), 1e-6)
         design = np.vstack([np.ones(self.u.size), design]).T
-        base = lower + higher - self._log_decoy_rate
-        base += np.log(self.edges / np.exp(base[self.edges :]).sum().clip(1e-300))
+        base = self._odds_by_degree
         signs, folds = np.where(self._is_edge, 1.0, -1.0), np.arange(self.u.size) % _FOLDS
         scores, fitted = np.empty(self.u.size), np.zeros(design.shape[1])
         for fold in range(_FOLDS):
@@ -93,11 +98,6 @@ class HeldOut:
         parts = np.split(scores - over, [self.edges])
         variance = sum(part.size * part.var() for part in parts if part.size)
         return Gain(float((scores - over).sum()) / self.edges, float(variance**0.5) / self.edges)
-
-
-def _uniform(count: int, seed: int, purpose: str) -> Floats:
-    fill_uniform(out := np.empty(count), derive_key(seed, purpose), 0)
-    return out
 
 
 def _logistic_regression(design: Floats, base: Floats, signs: Floats, start: Floats) -> Floats:

@@ -21,9 +21,9 @@ from geodetect.methods.embedding.link import Link, probabilities
 class Posterior(NamedTuple):
     """What the chains drew. Vertices have the graph's own numbers."""
 
-    draws: Points  # (n, draws, d + 1); the first chain's come first, and it is the likeliest
-    chains: int
-    link: Link
+    draws: Points  # (n, draws, d + 1)
+    link: Link  # it fits the draws of all vertices
+    gamma: float  # the estimate of the true one
     components: Integers
 
     def probability(self, u: Integers, v: Integers) -> Floats:
