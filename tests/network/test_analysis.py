@@ -1,10 +1,12 @@
 import csv
+import itertools
 import json
 import pickle
 from html.parser import HTMLParser
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 
 from geodetect.core import threads
@@ -36,16 +38,61 @@ def analysis(planted):
 @pytest.mark.parametrize(
     ("model", "verdict"),
     [
-        (PlantedModel(n=N), "none"),
-        (ControlModel(n=N, k=K, w0=1.5), "dense"),
+        (ControlModel(n=N, k=1500, w0=2), "dense"),
         (PlantedModel(n=N, k=K, w0=1.5), "localized"),
-        (PlantedModel(n=N, k=N), "widespread"),
-        (PlantedModel(n=N, k=N // 2), "widespread"),
+        (PlantedModel(n=N, k=1000, tau=3.5, w0=3), "localized"),
+        (PlantedModel(n=N, k=N // 4), "localized"),
+        (PlantedModel(n=N // 2, k=N // 2), "widespread"),
     ],
 )
 def test_each_kind_gets_its_verdict(model, verdict):
-    verdicts = [analyze(model.sample(seed).graph, **QUICK).verdict for seed in range(3)]
-    assert verdicts.count(verdict) >= 2
+    verdicts = [analyze(model.sample(seed).graph, **QUICK).verdict for seed in range(10)]
+    assert verdicts.count(verdict) >= 9
+
+
+def test_weak_geometry_is_not_called_dense():
+    model = PlantedModel(n=N, k=K, gamma=1.2)
+    verdicts = [analyze(model.sample(seed).graph, **QUICK).verdict for seed in range(10)]
+    assert set(verdicts) <= {"undecided", "localized"}
+
+
+def test_each_community_gets_its_own_test():
+    sample, generator = PlantedModel(n=N, k=1000, w0=2).sample(1), np.random.default_rng(1)
+    clique = generator.choice(np.flatnonzero(~sample.community), 60, replace=False)
+    edges = np.r_[sample.graph.edges(), list(itertools.combinations(clique, 2))]
+    found = analyze(Graph.from_edges(edges, N), **QUICK)
+    assert found.verdict == "localized"
+    by_verdict = {each.geometry.verdict: each for each in found.communities}
+    assert len(found.communities) == len(by_verdict) == 2
+    assert set(by_verdict["dense"].vertices) == set(clique)
+    assert f1_score(by_verdict["geometric"].members, sample.community) > 0.8
+    listed = zip(found.communities, found.summary["communities"], strict=True)
+    for label, (community, entry) in enumerate(listed, 1):
+        assert np.array_equal(found.vertices["community"] == label, community.members)
+        assert community.probability[community.members].mean() > 0.8
+        assert entry["geometry"] == community.geometry.verdict
+        assert entry["size_interval"][0] <= entry["size"] <= entry["size_interval"][1]
+
+
+def test_many_ordinary_blocks_share_the_level():
+    graphs = (nx.planted_partition_graph(25, 40, 0.25, 0.002, seed=seed) for seed in range(10))
+    found = [analyze(graph, **QUICK).communities for graph in graphs]
+    assert min(map(len, found)) >= 20
+    assert sum(any(c.geometry.verdict == "geometric" for c in each) for each in found) <= 1
+
+
+def test_a_geometric_network_gets_its_model_and_positions(tmp_path):
+    sample = PlantedModel(n=600, k=600, d=1, gamma=2.5, correction="none").sample(1)
+    found = analyze(sample.graph, rewirings=79)
+    assert (found.summary["best_model"], found.summary["dimension"]) == ("geometry", 1)
+    save_analysis(found, tmp_path)
+    x = pd.read_csv(tmp_path / "vertices.csv")["x1"].to_numpy()
+    assert np.array_equal(np.isnan(x), sample.graph.degrees() == 0)
+    gaps = abs(np.subtract(*x[sample.graph.edges()].T))
+    assert np.median(np.minimum(gaps, 1 - gaps)) < 0.05  # it is 0.25 for rows that are mixed up
+    page = Page((tmp_path / "report.html").read_text(encoding="utf-8"))
+    assert {"A map", str(found.comparison)} <= set(page.texts)
+    assert analyze(sample.graph, **QUICK).summary["best_model"] is None
 
 
 def test_members_and_size(planted, analysis):

@@ -32,6 +32,8 @@ def test_files_are_compared_and_only_changed_ones_rerun(tmp_path, monkeypatch):
     assert summary["network"].tolist() == ["planted.mtx", "./2024", "./=trade.csv"]
     assert summary["triangles"].tolist() == [alone.triangles.count, 0, 1]
     assert summary["verdict"].tolist() == [alone.verdict, "none", "none"]
+    assert summary["dimension"][0] == alone.summary["dimension"]
+    assert summary["communities"].tolist() == [len(alone.communities), 0, 0]
     assert summary["W_null_mean"][0] == pytest.approx(alone.summary["clustering"]["null_mean"])
     members = pd.read_csv(folder / "members.csv")["name"]
     assert members.tolist() == (alone.members.nonzero()[0] + 1).tolist() != []

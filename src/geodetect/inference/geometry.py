@@ -145,7 +145,8 @@ class InBlocks:
 
     def _most_closed(self, effect: dict[str, Any]) -> float:
         """A bound on the share of the paths of two edges that more than chance has closed."""
-        excess = self.statistic - (effect["null_mean"] - 2 * effect["null_sd"]) / self.factor
+        mean, sd = effect["null_mean"] / self.factor, effect["null_sd"] / self.factor
+        excess = max(self.statistic - mean, 0) + 2 * sd  # a shortfall is luck, and proves no more
         unseen = 3 * 3  # paths: where three triangles are expected, one graph in twenty has none
         paths = float(total(self.degrees * (self.degrees - 1) / 2))
         return excess / _paths(self.edges, self.degrees) + unseen / paths

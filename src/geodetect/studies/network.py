@@ -58,7 +58,7 @@ OPTIONS = {
     "swaps_per_edge": Field(fields.real(0, 1e4, closed="high"), None),
     "compare": Field(_flag, True),
 }
-SCORES = ("verdict", "communities", "best_model", "dimension")
+SCORES = ("p_value", "verdict", "communities", "best_model", "dimension")
 
 
 def resolve(values: Cell) -> Cell:
