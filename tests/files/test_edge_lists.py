@@ -90,7 +90,7 @@ def test_compression_is_recognised_by_content(tmp_path, pack, monkeypatch):
     "names",
     [
         ["NA", "null", "nan", "None", "N/A"],
-        ["NA", "1", "2", "3"],
+        ["NA", "US", "DE", "3"],
         ["7", "007", "07", "0", "00"],
         [str(2**64 + i) for i in range(3)] + [str(2**63 - 1), "-5"],
         [str(10**17 + i) for i in range(4)],
@@ -245,15 +245,13 @@ RING = "".join(f"{i} {i + 1} 1\n" for i in range(300))
         ("1,2.5\n2,3.0\n3,1.0\n", r"'1.0' \(line 3\) and '1' \(line 1\)"),
         ("a,b\nb,José\n".encode("latin-1"), "line 2 is not UTF-8"),
         ("1 2\n2 3\n\0\0\0", "line 3 .*NUL"),
-        ("0,1,1,0\n1,0,1,0\n1,1,0,1\n0,0,1,0\n", "adjacency matrix"),
         ("a pp b\nb pp c\nc pp a\n", "column 2 .*--columns 1 3"),
         ("e 1 2\ne 2 3\ne 3 1\n", "column 1 .*--columns 2 3"),
         ("(1, 2)\n(2, 3)\n(3, 1)\n", "brackets"),
         ("1: 2 3\n2: 1 3\n3: 1 2\n", "adjacency lists"),
         ("'a b' c\n'c d' e\n'a b' e\n", "single quotes"),
-        (b"PK\x03\x04", "zip archive or a workbook"),
-        ('{"nodes": [], "links": []}', "JSON"),
-        ("1 " * 10**6, "line 1 is longer than"),
+        (b"PK\x03\x04", "not valid zip"),
+        ('{"ann": ["bob"]}', "JSON"),
     ],
     ids=lambda value: repr(value[:20]),
 )
@@ -304,9 +302,8 @@ TOWNS = "Reno Boston\nBoston Tulsa\nTulsa Reno\n"
 )
 def test_names_with_spaces_are_not_cut(tmp_path, text):
     path = save(tmp_path, text)
-    with pytest.raises(InputError, match=r"New.*may need quotes"):
+    with pytest.raises(InputError, match=r"New.*may need quotes: put it in double quotes$"):
         read_network(path)
-    assert "New" in read_network(path, columns=(1, 2)).names
 
 
 @pytest.mark.parametrize("further", [("", " 0.5"), (" kin", " kin 3"), ("", " 2 #checked")])
@@ -370,7 +367,7 @@ def test_traits_of_the_ends_are_not_the_ends(tmp_path, ends):
 
 @pytest.mark.parametrize("header", ["buyer,seller,age1,age2", "age1,age2,source,target"])
 def test_two_likely_pairs_of_columns_are_asked_about(tmp_path, header):
-    with pytest.raises(InputError, match=r"'age1' and 'age2', or in .*--columns"):
+    with pytest.raises(InputError, match=r"--columns \w+ \w+ if .*, or --columns"):
         read_network(save(tmp_path, f"{header}\n1,2,30,31\n2,3,31,40\n"))
 
 

@@ -123,7 +123,7 @@ def test_parquet(tmp_path):
     with pytest.raises(InputError, match="truncated"):
         read_network(save(tmp_path, path.read_bytes()[:-9]))
     pd.DataFrame({"a": ["x", None], "b": ["y", "z"]}).to_parquet(path)
-    with pytest.raises(InputError, match="row 2 has a missing end: column 'a'"):
+    with pytest.raises(InputError, match="row 2 has a missing end: column a "):
         read_network(path)
 
 
@@ -144,9 +144,9 @@ GRAPHML = '<graphml><graph>\n<node id="a"/><node id="b"/>\n'
         ("g.gml", "graph [\n node [ id 1 ]\n edge [ source 1", "truncated.*line 3"),
         ("g.gml", "graph [\n node [ id 1 ]\n edge [ source 1 ]\n]", "target.*line 3"),
         ("g.graphml", GRAPHML + '<edge source="a" tar', "truncated.*line 3"),
-        ("g.graphml", GRAPHML + '<edge source="a"/></graph></graphml>', "line 3.*no target"),
-        ("g.graphml", GRAPHML + '<edge source="a" target="c"/></graph></graphml>', "line 3.*'c'"),
-        ("g.xml", '<?xml version="1.0"?><gexf/>', "gexf"),
+        ("g.graphml", GRAPHML + '<edge source="a"/></graph></graphml>', "no target"),
+        ("g.graphml", GRAPHML + '<edge source="a" target="c"/></graph></graphml>', "edge to 'c'"),
+        ("g.xml", '<?xml version="1.0"?><svg/>', "holds <svg>"),
         ("g.xml", '<!DOCTYPE x [<!ENTITY a "b">]><graphml/>', "entity"),
         ("g.net", f"*Vertices {10**12}\n*Edges\n1 2\n", "more than the limit"),
         ("g.net", '*Vertices 3\n1 "a"\n2 "b', "truncated.*line 3"),
@@ -327,12 +327,12 @@ def test_choices_and_doubts_get_a_note(tmp_path, text, note):
 def test_a_pajek_project_holds_one_network(tmp_path):
     partition = "*Partition p\n*Vertices 2\n1\n2\n"
     assert read_network(save(tmp_path, PAJEK + partition)).reading.notes == ()
-    with pytest.raises(InputError, match="line 6 starts a second network"):
+    with pytest.raises(InputError, match="--part a, or --part 2"):
         read_network(save(tmp_path, PAJEK * 2))
 
 
 def test_an_encoding_that_xml_cannot_read_is_named(tmp_path):
-    with pytest.raises(InputError, match=r"encoding .* UTF-8"):
+    with pytest.raises(InputError, match="multi-byte encodings"):
         read_network(save(tmp_path, '<?xml version="1.0" encoding="GB2312"?><graphml/>'))
 
 

@@ -82,8 +82,7 @@ def _add_input(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "file",
         metavar="FILE",
-        help="an edge list, or a Parquet, Matrix Market, GML, GraphML, Pajek or METIS file; "
-        "it may be compressed",
+        help="a network in one of the formats below; it may be compressed, zipped or a workbook",
     )
     add = parser.add_argument_group("reading the file").add_argument
     add(
@@ -99,6 +98,9 @@ def _add_input(parser: argparse.ArgumentParser) -> None:
     )
     add("--bipartite", action="store_true", help="the two ends are numbered separately")
     add("--format", choices=FORMATS, help="(default: recognised)")
+    add("--threshold", type=float, metavar="T", help="keep only the pairs with a value above T")
+    add("--values", metavar="COLUMN", help="the column that --threshold applies to")
+    add("--part", metavar="NAME", help="the sheet, zip member, MATLAB variable or Pajek network")
     add("--encoding", help="of a text file (default: UTF-8)")
     add(
         "--weights",

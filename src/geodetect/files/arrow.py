@@ -45,15 +45,6 @@ def text_lengths(array: pa.Array) -> np.ndarray:
     return np.diff(text_buffers(array)[0])
 
 
-def starting_with(texts: pa.Array, characters: bytes) -> pa.Array:
-    """The texts that start with one of some ASCII characters."""
-    bounds, data = text_buffers(texts)
-    filled = np.flatnonzero(np.diff(bounds))
-    wanted = np.zeros(256, np.bool_)
-    wanted[list(characters)] = True
-    return texts.take(from_integers(filled[wanted.take(data.take(bounds.take(filled)))]))
-
-
 def matches(texts: pa.Array, pattern: str) -> pa.Array:
     """Whether each text matches, as a whole, a pattern in the syntax of RE2."""
     return pc.match_substring_regex(texts, f"^(?:{pattern})$")

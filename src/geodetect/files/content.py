@@ -6,11 +6,15 @@ import gzip
 import hashlib
 import io
 import lzma
-import zlib
+import re
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
+
+import pyarrow as pa
 
 from geodetect.core.checks import InputError
 
@@ -18,11 +22,12 @@ MAX_BYTES = 4 * 10**9
 _KEPT_UNMEASURED = 1 << 28
 _CHUNK = 1 << 20
 _UNPACKERS: dict[bytes, Callable[..., Any]] = {
-    b"\x1f\x8b": gzip.open,
-    **{b"BZh%d" % level: bz2.open for level in range(1, 10)},
-    b"\xfd7zXZ": lzma.open,
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+    rb"\x28\xb5\x2f\xfd|[P-_]\*M\x18": partial(pa.CompressedInputStream, compression="zstd"),
 }
-PACKED_SUFFIXES = (".gz", ".bz2", ".xz")
+PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 
 
 @contextmanager
@@ -36,51 +41,58 @@ def blaming(path: object) -> Iterator[None]:
         raise InputError(f"{path}: {(error.strerror or str(error)).lower()}") from None
 
 
+@contextmanager
+def parsing(format: str) -> Iterator[list[warnings.WarningMessage]]:
+    """Around a library's parser: whatever it raises is a refusal, and its warnings are kept."""
+    try:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            yield caught
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # on damaged input, parsers raise errors of every type
+        cause = " ".join(re.sub(r"^Error at \S+ | -- .*$", "", str(error)).split())
+        raise InputError(f"the file is truncated, or not valid {format}: {cause}") from None
+
+
 def read_bytes(path: Path) -> bytes:
     """The content of a file or a pipe, unpacked if it is compressed."""
     with path.open("rb") as file:
-        _check_length(path.stat().st_size)
-        start = file.peek(8)
-        unpack = next((f for magic, f in _UNPACKERS.items() if start.startswith(magic)), None)
-        if unpack is None and file.seekable():
-            content = file.read()
-        else:
-            content = _read_stream(unpack(file) if unpack else file, rewinds=file.seekable())
+        check_length(path.stat().st_size)
+        return unpacked(file.read() if file.seekable() else b"".join(_chunks(file)))
+
+
+def unpacked(content: bytes) -> bytes:
+    """A long stream is measured first, so that refusing it takes no memory."""
+    if unpack := next((f for magic, f in _UNPACKERS.items() if re.match(magic, content)), None):
+        with parsing("compressed data"):
+            for most in (_KEPT_UNMEASURED, MAX_BYTES):
+                kept = io.BytesIO()
+                for chunk in _chunks(unpack(io.BytesIO(content))):
+                    kept.write(chunk if kept.tell() <= most else b"")
+                if kept.tell() <= most:
+                    break
+        content = kept.getvalue()
     if not content or content.isspace():
         raise InputError("the file is empty")
     return content
 
 
+def _chunks(stream: Any) -> Iterator[bytes]:
+    length = 0
+    while chunk := stream.read(_CHUNK):
+        check_length(length := length + len(chunk))
+        yield chunk
+
+
+def check_length(length: int) -> None:
+    if length > MAX_BYTES:
+        raise InputError(f"the content is longer than the limit of {MAX_BYTES / 1e9:g} GB")
+
+
 def content_hash(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _read_stream(stream: IO[bytes], *, rewinds: bool) -> bytes:
-    """Read to the end. A long stream is measured first, so that refusing it takes no memory."""
-    kept, length = io.BytesIO(), 0
-    try:
-        while chunk := stream.read(_CHUNK):
-            length += len(chunk)
-            _check_length(length)
-            if length <= _KEPT_UNMEASURED or not rewinds:
-                kept.write(chunk)
-        if kept.tell() < length:
-            stream.seek(kept.tell())
-            while chunk := stream.read(_CHUNK):
-                kept.write(chunk)
-    except EOFError:
-        raise InputError(
-            "the compressed data stops before its end marker: the file is truncated"
-        ) from None
-    except (zlib.error, lzma.LZMAError, gzip.BadGzipFile) as error:
-        raise InputError(f"the compressed data is damaged after byte {length:,}: {error}") from None
-    return kept.getvalue()
-
-
-def _check_length(length: int) -> None:
-    if length > MAX_BYTES:
-        raise InputError(f"the content is longer than the limit of {MAX_BYTES / 1e9:g} GB")
 
 
 def plain_text(content: bytes, encoding: str | None) -> bytes:
@@ -95,6 +107,8 @@ def plain_text(content: bytes, encoding: str | None) -> bytes:
     except (LookupError, TypeError):
         raise InputError(f"there is no text encoding called {encoding!r}") from None
     except UnicodeError as error:
+        if re.search(rb"[\x01-\x08]|\0\0\0\0", content[:200]):
+            raise InputError("this is binary data, in no format that is read here") from None
         line = line_at(content, start + getattr(error, "start", 0))
         raise InputError(
             f"line {line} is not {encoding or 'UTF-8'} text: save the file as UTF-8, or name its "
@@ -105,7 +119,8 @@ def plain_text(content: bytes, encoding: str | None) -> bytes:
         text = text.replace(codecs.BOM_UTF8, b"")
     if (nul := text.find(b"\0")) >= 0:
         raise InputError(
-            f"line {line_at(text, nul)} holds a NUL byte: the file is damaged, or not UTF-8 text"
+            f"line {line_at(text, nul)} holds a NUL byte: the file is binary or damaged, or "
+            "needs --encoding utf-16"
         )
     return text
 
@@ -123,11 +138,3 @@ def note_open_end(text: bytes) -> list[str]:
     """A file that is cut inside its last number shows nothing but a missing line end."""
     note = "The last line has no line end: check that the file is not truncated."
     return [] if text.endswith(b"\n") else [note]
-
-
-def line_start(text: bytes, line: int) -> int:
-    """Where one of the first lines starts, or the length of the text if there is no such line."""
-    offset = 0
-    for _ in range(line - 1):
-        offset = text.find(b"\n", offset) + 1 or len(text)
-    return offset

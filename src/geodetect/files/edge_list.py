@@ -1,155 +1,133 @@
 """Edge lists as text: SNAP, KONECT, Gephi, spreadsheets and the like."""
 
 import re
+from dataclasses import replace
+from functools import partial
+from itertools import takewhile
 
-import numpy as np
-
-from geodetect.core.arrays import Integers
 from geodetect.core.checks import InputError
-from geodetect.files.columns import quote_row, read_ends, row_ends
-from geodetect.files.content import last_line, line_start, note_open_end
-from geodetect.files.header import Top, judge_doubtful, read_top
-from geodetect.files.headings import ColumnChoice, has_edge_weights
-from geodetect.files.layout import (
-    BLANKS,
-    COMMENT,
-    SPACED_COMMENT,
-    Layout,
-    Line,
-    Row,
-    find_layout,
-    split_rows,
-)
-from geodetect.files.lookalikes import refuse_lookalikes
-from geodetect.files.marks import are_edges, commented_rows, has_marked_name, shows_marked_names
-from geodetect.files.names import add_edges, as_number, is_whole, number_vertices, separate_sides
-from geodetect.files.network import MAX_FILE_EDGES, Reading, check_size
+from geodetect.files import shapes
+from geodetect.files.columns import Columns
+from geodetect.files.content import last_line, note_open_end
+from geodetect.files.edges import table_network
+from geodetect.files.ends import Table
+from geodetect.files.header import commented_edges, find_top
+from geodetect.files.headings import proposed_ends
+from geodetect.files.names import as_number, is_whole
+from geodetect.files.network import MAX_FILE_EDGES, Network, Options, Reading, check_size
+from geodetect.files.rows import COMMENT, SPACED_COMMENT, Layout, Row, note_titles
 from geodetect.files.spelling import mend_spelling
 
-_KONECT = re.compile(r"%\s*(bip|sym|asym)\b.*\n(?:%\s*(\d+)\s+(\d+)\s+(\d+)\s*\n)?", re.IGNORECASE)
-_SNAP_COUNTS = re.compile(r"^#\s*Nodes:\s*(\d+)\s+Edges:\s*(\d+)", re.MULTILINE)
+_KONECT = re.compile(r"%\s*(bip|sym|asym)\b.*\n(?:%\s*(?P<m>\d+)\s+(?P<n>\d+)\s+\d+\s*\n)?", re.I)
+_SNAP = re.compile(r"^#\s*Nodes:\s*(?P<n>\d+)\s+Edges:\s*(?P<m>\d+)", re.MULTILINE)
 _TYPED_BY_HAND = 50  # rows
 
 
-def read_edge_list(
-    text: bytes, *, columns: ColumnChoice | None, header: bool | None, bipartite: bool
-) -> tuple[Integers, np.ndarray, Reading]:
-    """What `Network.from_pairs` needs, so that the caller can drop the text first."""
+def read_text_table(text: bytes, options: Options, comment: re.Pattern[str] = COMMENT) -> Network:
+    """A table in any shape, which is an edge list unless it is shown or said to be another."""
     if len(text) > 4 * MAX_FILE_EDGES:  # only then can there be too many rows
         check_size(0, text.count(b"\n"))
-    spaced = find_layout(text, SPACED_COMMENT)
-    layout = spaced if shows_marked_names(spaced) else find_layout(text, COMMENT)
-    comments = "".join(layout.lines[: layout.sample[0].line - 1])
-    konect = _KONECT.search(comments)
-    bipartite = bipartite or bool(konect and konect[1].lower() == "bip")
-    if columns is None:
-        refuse_lookalikes(layout)
-    top, pairs, names, commented = _read_body(text, layout, columns, header)
-    # A name that starts with a mark, as in `ann,#go`, may come only after the first rows.
-    if layout is not spaced and (has_marked_name(names) or are_edges(commented, top, names)):
-        top, pairs, names, commented = _read_body(text, spaced, columns, header)
-    edges = judge_doubtful(top, names)
-    skipped = top.skipped + top.doubtful[: len(top.doubtful) - len(edges)]
-    if header is None and not top.doubtful and _starts_with_counts(top, pairs):
-        skipped = top.table.layout.sample[:1]
-        pairs, used = number_vertices([(pairs[1:, 0], pairs[1:, 1])])
-        names = names[used]
-    if edges:
-        pairs, names = add_edges(pairs, names, [row_ends(row, top.table) for row in edges])
-    if len(pairs) == 0:
-        row_ends(skipped[-1], top.table)  # a missing end, if there is one, is the better message
-        raise InputError(f"there are no edges after line {skipped[-1].line}, which is not one")
-    pairs, names, notes = mend_spelling(text, pairs, names, trusted=columns is not None)
-    if bipartite:
-        pairs, names = separate_sides(pairs, names)
-    notes += _describe(top, skipped, commented)
-    notes += _check_declared(text, _declared_counts(comments, konect), len(names), len(pairs))
-    if len(pairs) > _TYPED_BY_HAND:
-        notes += note_open_end(text)
-    reading = Reading(
-        format="edges",
-        edge_weights_ignored=_has_weights(top, len(skipped)),
-        bipartite=bipartite,
-        notes=tuple(notes),
-    )
-    return pairs, names, reading
-
-
-def _read_body(
-    text: bytes, layout: Layout, columns: ColumnChoice | None, header: bool | None
-) -> tuple[Top, Integers, np.ndarray, list[Row]]:
-    """The top, the edges below it with their names, and the comments that look like edges."""
-    top = read_top(layout, columns, header)
-    comments: list[Line] = []
-    above = layout.lines[: top.body_line - 1]
-    list(split_rows(above, layout.separator, layout.comment, strict=False, comments=comments))
-    pieces = read_ends(text, line_start(text, top.body_line), top.body_line, top.table, comments)
-    pairs, names = number_vertices(pieces)
-    return top, pairs, names, commented_rows(comments, top, names)
-
-
-def _starts_with_counts(top: Top, pairs: Integers) -> bool:
-    """Whether the first row gives the numbers of vertices and edges, and cannot be an edge."""
-    rows = top.table.layout.sample
-    if top.skipped or len(rows) < 3 or not all(map(is_whole, rows[0].cells)):
-        return False
-    counts = list(map(int, rows[0].cells))
-    if counts[-1] != len(pairs) - 1:  # the last count is that of the rows below
-        return False
-    if len(counts) == 3:  # `n n m` above pairs: Matrix Market without its banner
-        return counts[0] == counts[1] and len(rows[1].cells) == 2
-    # `n m` could also be an edge. It is not if m is neither a name below nor the next after n,
-    # and the names below come near n.
-    others = [int(cell) for row in rows[1:] for cell in row.cells[:2] if is_whole(cell)]
-    fits = len(counts) == 2 and max(others, default=0) <= counts[0] < counts[1] - 1
-    return fits and pairs[0, 1] > pairs[1:].max() >= counts[0] // 2
-
-
-def _describe(top: Top, skipped: list[Row], commented: list[Row]) -> list[str]:
-    """Say what was chosen for the user."""
-    notes = [f"Line {row.line} ({quote_row(row)}) is a header or title." for row in skipped[-3:]]
+    if re.fullmatch(rb"(?:[#%].*\n?|\n)*+", text):  # every row starts with a hashtag
+        comment = SPACED_COMMENT
+    layout = Layout(text, comment, "\t" if options.format == "sif" and b"\t" in text else "")
+    preamble = "".join(layout.lines[: layout.sample[0].line - 1])
+    if konect := _KONECT.search(preamble):  # whose first two columns are the ends
+        bipartite = options.bipartite or konect[1].lower() == "bip"
+        options = replace(options, bipartite=bipartite, columns=options.columns or (1, 2))
+    if options.format == "matrix" or (
+        not options.format and not options.columns and shapes.is_matrix(layout)
+    ):
+        return shapes.read_matrix(layout, options)
+    if options.format not in (None, "edges"):
+        return shapes.read_lists(layout, options)
+    skipped, headings = find_top(layout, options)
+    if options.header is None and _starts_with_counts(layout):
+        skipped = layout.sample[:1]
+    if not (rows := layout.sample[len(skipped) :]):
+        raise InputError(
+            f"there are no edges after {skipped[-1]}: it is a title, or has a missing end"
+        )
+    ends = proposed_ends(headings, max(len(row.cells) for row in layout.sample), options)
+    table = Table(headings, [row.cells for row in rows], ends, options)
+    commented = commented_edges(layout, ends) if comment is COMMENT else []
+    if commented is None:
+        return read_text_table(text, options, SPACED_COMMENT)
+    if options.columns is None and not table.roles:
+        shapes.refuse_other_shapes(table.first, bool(headings), layout)
+    width = max(layout.width, 0 if layout.blanks else len(headings))
+    body = Columns(layout, rows[0].line, table.wanted, width, skipped[-1].cells if skipped else [])
+    usual = next((row for row in rows if len(row.cells) == width), rows[0])
+    for row in body.odd if options.columns is None or abs(ends[1] - ends[0]) > 1 else []:
+        _check_width(row, usual, table, layout)
+    notes, count = note_titles(skipped), sum(map(len, body.lines))
+    notes += [f"The header is repeated {body.headers:,} times."] * (body.headers > 0)
     if commented:
-        first, more = commented[0], len(commented) - 1
-        also = f", as are {more:,} more that look like edges" if more else ""
-        notes.append(f"Line {first.line} ({quote_row(first)}) is left out as a comment{also}.")
-    if top.table.layout.width > 2:
-        one, other = top.table.ends
-        notes.append(f"The ends of the edges are in columns {one + 1} and {other + 1}.")
-    return notes
-
-
-def _has_weights(top: Top, skipped: int) -> bool:
-    layout = top.table.layout
-    if layout.separator == BLANKS and any("{'weight'" in line for line in layout.lines):
-        return True
-    rows = [row.cells for row in layout.sample[skipped:]]
-
-    def holds_numbers(column: int) -> bool:
-        cells = (row[column] for row in rows if column < len(row))
-        return any(as_number(cell.replace(",", ".")) is not None for cell in cells)
-
-    width = max(map(len, rows), default=0)
-    return has_edge_weights(top.table.header or [], width, top.table.ends, holds_numbers)
-
-
-def _declared_counts(comments: str, konect: re.Match[str] | None) -> tuple[int, int] | None:
-    """The numbers of vertices and edges that a SNAP or KONECT comment gives."""
-    if snap := _SNAP_COUNTS.search(comments):
-        return int(snap[1]), int(snap[2])
-    if konect and konect[2]:
-        return int(konect[3]) + int(konect[4]) * (konect[1].lower() == "bip"), int(konect[2])
-    return None
-
-
-def _check_declared(
-    text: bytes, declared: tuple[int, int] | None, vertices: int, rows: int
-) -> list[str]:
-    if declared is None or rows >= declared[1]:
-        return []
+        also = f", as are {len(commented) - 1:,} more like it" * (len(commented) > 1)
+        notes.append(f"L{str(commented[0])[1:]} is left out as a comment{also}.")
+    if options.header is None and text.startswith(b"0,1") and rows[0].cell(1) == "1":
+        notes.append("Line 1 is read as an edge. If pandas wrote it as a header, give --header.")
+    notes += note_open_end(text) * (count > _TYPED_BY_HAND)
+    weighted = any("{'weight'" in line for line in layout.lines)
+    left_out = len(skipped) + body.headers + len(commented)
+    reading = Reading("edges", weighted, options.bipartite, tuple(notes), left_out)
+    table.chunks, table.place = body.chunks, body.place
+    network = table_network(table, reading, partial(mend_spelling, text, bool(options.columns)))
+    declared = _SNAP.search(preamble) or konect
+    if not declared or count >= (edges := int(declared["m"] or 0)):
+        return network
     # A file that lists each edge once, and counts it twice, is whole.
-    if vertices >= declared[0] and 2 * rows <= declared[1] and text.endswith(b"\n"):
-        return [f"A comment gives {declared[1]:,} edges, but the file has {rows:,} rows."]
+    if network.graph.n >= int(declared["n"]) and 2 * count <= edges and text.endswith(b"\n"):
+        return network.noting(f"A comment gives {edges:,} edges, but the file has {count:,} rows.")
     raise InputError(
-        f"the file is truncated: it ends at line {last_line(text)} after {rows:,} "
-        f"edges, but a comment gives {declared[1]:,}. If that is meant, delete the comment"
+        f"the file is truncated: it ends at line {last_line(text)} after {count:,} edges, but a "
+        f"comment gives {edges:,}. If that is meant, delete the comment"
+    )
+
+
+def _check_width(row: Row, usual: Row, table: Table, layout: Layout) -> None:
+    """Refuse a row of an unusual width, unless its further cells are plainly optional."""
+    short, long = sorted([usual, row], key=lambda row: len(row.cells))
+    last = max(table.ends)
+
+    def words(row: Row) -> int:
+        further = takewhile(lambda cell: cell[:1] != "#", row.cells[last + 1 :])
+        return sum(as_number(cell) is None for cell in further)
+
+    if len(short.cells) <= last or len(short.cells) == len(long.cells):
+        return  # a missing end is refused later
+    if table.options.columns is not None:
+        if len(short.cells) == last + 1 and not table.headings:
+            raise InputError(f"{long} has several targets, as in SIF: give --format sif")
+        return
+    lone = layout.regular and not long.cells[len(short.cells)].startswith("#")
+    split = (lone and row is long and len(row.cells) > len(table.headings)) or (
+        layout.blanks and words(long) > words(short)
+    )
+    if split and not all(is_whole(long.cells[end]) for end in table.ends):
+        raise InputError(
+            f"{long} has {len(long.cells)} cells where line {short.line} has {len(short.cells)}, "
+            "so a name may need quotes: put it in double quotes"
+        )
+    # In aligned columns, a row that is as long with fewer cells has a gap.
+    lines = [
+        layout.lines[r.line - 1].rstrip() for r in (short, long) if r.line <= len(layout.lines)
+    ]
+    gap = len(lines) == 2 and len(lines[0]) == len(lines[1]) and lines[0].startswith("  ")
+    if layout.blanks and (gap or (lone and row is short)):
+        raise InputError(f"{short} is shorter than other rows, so an end may be missing: mend it")
+
+
+def _starts_with_counts(layout: Layout) -> bool:
+    """Whether the first row gives the numbers of vertices and edges, and cannot be an edge."""
+    first, *rows = layout.sample
+    if len(rows) < 2 or not re.fullmatch(r"([0-9]{1,10} ){2,3}", " ".join(first.cells) + " "):
+        return False
+    *n, m = map(int, first.cells)
+    top = max(as_number(cell) or 0 for row in rows for cell in row.cells[:2])
+    # `n n m` is Matrix Market's. `n m` is no edge if the names end near n, and m is not the next.
+    fits = n[0] == n[1] and layout.width == 2 if n[1:] else top <= n[0] < m - 1
+    return (
+        fits
+        and (len(rows) < m or top >= n[0] // 2)
+        and m == last_line(layout.text.rstrip()) - first.line
     )

@@ -1,205 +1,168 @@
-"""Telling the titles and the header of an edge list from its first edges.
-
-Rows at the top that might be either are held back. They are judged once the rest is read, when it
-is known whether their cells name vertices.
-"""
+"""Telling titles, a header and comments from edges: a row whose words name vertices is an edge."""
 
 import re
-from dataclasses import dataclass, replace
-
-import numpy as np
 
 from geodetect.core.checks import InputError
-from geodetect.files.columns import Table, quote_row, row_ends
-from geodetect.files.headings import (
-    ColumnChoice,
-    chosen_ends,
-    likely_ends,
-    named_ends,
-    plain,
-    sound_like_headings,
-)
-from geodetect.files.layout import BLANKS, GAPS, Layout, Row, split_rows
-from geodetect.files.names import NULL_WORDS, as_number, is_whole, normal
+from geodetect.files.headings import Pair, named_ends, plain, proposed_ends, role_ends
+from geodetect.files.names import NULL_WORDS, as_number, is_whole
+from geodetect.files.network import Options
+from geodetect.files.rows import BLANKS, Layout, Row, split_rows
 
 _MOST_TITLE_ROWS = 30
-_NAMES_COMPARED = 10_000
+_MOST_COMMENTED_OUT = 50  # nobody takes more edges out by hand
 _PROSE = re.compile(r"\b(and|of|the|with)\b|\bsource to\b", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Top:
-    table: Table
-    skipped: list[Row]  # titles and the header, beyond doubt
-    doubtful: list[Row]
-    body_line: int  # the first line after both
-
-
-def read_top(layout: Layout, columns: ColumnChoice | None, header: bool | None) -> Top:
-    """Find the header and the columns of the ends, as far as the first rows show them."""
+def find_top(layout: Layout, options: Options) -> tuple[list[Row], list[str]]:
+    """The rows above the first edge, and the headings of the columns."""
     rows = layout.sample
-    place = None if header is False else _header_place(layout, columns, forced=bool(header))
-    skipped, rest = ([], rows) if place is None else (rows[: place + 1], rows[place + 1 :])
-    headings = skipped[-1].cells if skipped else _commented_headings(layout)
-    if skipped and _has_row_numbers(skipped[-1], rest):
+    count = 0 if options.header is False else _through_header(layout, options)
+    headings = rows[count - 1].cells if count else _commented_headings(layout)
+    if count and _has_row_numbers(headings, rows[count:]):
         headings = ["", *headings]
-    if columns is not None:
-        ends = chosen_ends(columns, headings, max(len(row.cells) for row in rows))
-    else:
-        ends = likely_ends(headings) if len(headings) > 1 else (0, 1)
-    width = layout.width if columns is None and layout.regular else None
-    table = Table(layout, ends, skipped[-1].cells if skipped else None, width)
-    count = 0 if header is not None else _count_doubtful(rest, table)
-    if columns is None and layout.separator == BLANKS:
-        table = replace(table, narrowest=_narrowest_edge(rest[:count], rest[count:], table))
-    taken = len(skipped) + count
-    body_line = rows[taken].line if taken < len(rows) else len(layout.lines) + 1
-    return Top(table, skipped, rest[:count], body_line)
+    ends, headed = proposed_ends(headings, max(len(r.cells) for r in rows), options), count > 0
+    # Below a header, only rows of words above a body of numbers can be more of it.
+    while options.header is None and count < min(len(rows), _MOST_TITLE_ROWS):
+        if (headed and not _numbers(rows[count:][-3:], ends)) or _is_edge(
+            rows[count], layout, ends
+        ):
+            break
+        count += 1
+        if not headed and len(rows[count - 1].cells) == layout.width:
+            headings, headed = (
+                rows[count - 1].cells,
+                not _stands_apart(rows[count - 1], layout, ends),
+            )
+    return rows[:count], headings
 
 
-def _narrowest_edge(doubtful: list[Row], body: list[Row], table: Table) -> Row | None:
-    """A doubtful row counts only if it shares a word with the body, as a title seldom does."""
-    words = {cell for row in body for cell in row.cells if as_number(cell) is None}
-    rows = [row for row in doubtful if not words.isdisjoint(row.cells)] + body
-    edges = [row for row in rows if len(_ends(row, table)) == 2]
-    return min(edges, key=lambda row: len(row.cells), default=None)
-
-
-def _has_row_numbers(header: Row, below: list[Row]) -> bool:
-    """Whether rows start with their number, under a header that is one cell short, as R writes."""
-    width = len(header.cells) + 1
-    if width < 3 or len(below) < 2 or any(map(is_whole, header.cells)):
-        return False
-    return all(len(r.cells) == width and r.cells[0] == str(i) for i, r in enumerate(below, 1))
-
-
-def _header_place(layout: Layout, columns: ColumnChoice | None, *, forced: bool) -> int | None:
-    """The place among the rows of one that can only be a header."""
-    rows, width = layout.sample[:_MOST_TITLE_ROWS], layout.width
-    wanted = {plain(column) for column in columns or () if not str(column).isdecimal()}
-    for place, row in enumerate(rows):
-        if wanted <= set(map(plain, row.cells)) and wanted:
-            return place
+def _through_header(layout: Layout, options: Options) -> int:
+    """The number of rows down to one that can only be a header, or 0."""
+    rows, width = layout.sample, layout.width
+    wanted = {plain(column) for column in options.columns or () if not str(column).isdecimal()}
+    for count, row in enumerate(rows[:_MOST_TITLE_ROWS], 1):
         # Between blanks, a title such as "links from A to B" has cells too.
         prose = not 0 <= width - len(row.cells) <= 1 or _PROSE.search(" ".join(row.cells))
-        fits = layout.separator != BLANKS or not prose
-        named = not wanted and fits and named_ends(row.cells)
-        if named and not any(_names_recur(above, layout.sample) for above in rows[:place]):
-            return place
-        if sum(map(is_whole, row.cells[:2])) == 2:
+        roles = None if wanted or (layout.blanks and prose) else role_ends(row.cells)
+        recurs = any(
+            layout.repeats(row.cell(end), row, roles or (0, 1), near=True)
+            for end in roles or (0, 1)
+        )
+        # Vertices may be called "from" and "to", but no network starts with the edge between them.
+        certain = roles and (not recurs or plain(row.cell(roles[0])) in ("source", "from"))
+        if certain or len(wanted & set(map(plain, row.cells))) >= max(len(wanted) - (not prose), 1):
+            return count
+        if roles and count == 1 and options.header is None:
+            raise _header_or_edge(row, "its words name vertices too")
+        if _numbers([row], (0, 1)) or (recurs and len(row.cells) == width):
             break
-    if _has_row_numbers(layout.sample[0], layout.sample[1:]):
-        return 0
-    place = next((i for i, row in enumerate(rows) if len(row.cells) >= width), 0)
-    return place if forced or _heads_columns(rows[place], layout.sample[place + 1 :]) else None
+    if _has_row_numbers(rows[0].cells, rows[1:]):
+        return 1
+    count, cells = next((i, r.cells) for i, r in enumerate(rows, 1) if len(r.cells) >= width)
+    # pandas leaves the corner empty, and may number the columns.
+    labels = cells[1:] == list(map(str, range(width - 1))) or not any(map(as_number, cells))
+    return count * bool(options.header or (width > 2 and not cells[0] and labels))
 
 
-def _names_recur(row: Row, rows: list[Row]) -> bool:
-    """Whether a row that could be an edge shares a name with a later row."""
-    later = {cell for other in rows if other.line > row.line for cell in other.cells[:2]}
-    words = [cell for cell in row.cells[:2] if not is_whole(cell)]
-    return len(row.cells) == len(rows[-1].cells) and not later.isdisjoint(words)
-
-
-def _heads_columns(row: Row, below: list[Row]) -> bool:
-    """Whether a wide row has words above a column of numbers, or pandas' blank above its index."""
-    if len(row.cells) < 3 or not below or any(len(o.cells) != len(row.cells) for o in below[:5]):
-        return False
-    if not row.cells[0]:
-        labels = row.cells[1:] == [str(i) for i in range(len(row.cells) - 1)]
-        words = all(as_number(cell) is None for cell in row.cells)
-        return (labels or words) and all(is_whole(other.cells[0]) for other in below)
-    if any(as_number(cell) is not None for cell in row.cells) or _names_recur(row, below):
-        return False
-    columns = zip(*(other.cells for other in below[:5]), strict=True)
-    return any(all(as_number(cell) is not None for cell in column) for column in columns)
+def _has_row_numbers(header: list[str], below: list[Row]) -> bool:
+    """Whether rows start with their number, under a header that is one cell short, as R writes."""
+    starts = [(len(row.cells) - 1, row.cells[0]) for row in below]
+    counts = ([(len(header), str(i + first)) for i in range(len(below))] for first in (0, 1))
+    labels = not is_whole(header[0]) or header == list(map(str, range(len(header))))
+    return len(header) > 1 and len(below) > 1 and labels and starts in counts
 
 
 def _commented_headings(layout: Layout) -> list[str]:
-    """The cells of a comment just above the first row, if they are as many as that row's."""
-    first = layout.sample[0]
-    comment = layout.lines[first.line - 2].strip().lstrip("#% ") if first.line > 1 else ""
+    """The cells of a comment just above the first row, if they are as many as a row's."""
+    line = layout.sample[0].line
+    comment = layout.lines[line - 2].strip().lstrip("#% ") if line > 1 else ""
     for separator in (layout.separator, BLANKS):
-        for row in split_rows([comment], separator, layout.comment, strict=False):
-            if len(row.cells) == len(first.cells) and (named_ends(row.cells) or layout.width == 2):
-                return row.cells
+        for _, cells in split_rows([comment], separator, layout.comment, strict=False):
+            if len(cells) == layout.width and (separator != BLANKS or named_ends(cells)):
+                return cells
     return []
 
 
-def _ends(row: Row, table: Table) -> list[str]:
-    return [row.cells[end] for end in table.ends if end < len(row.cells) and row.cells[end]]
+def _numbers(rows: list[Row], ends: Pair) -> bool:
+    return all(as_number(row.cell(end)) is not None for row in rows for end in ends)
 
 
-def _is_numeric(row: Row, table: Table) -> bool:
-    return sum(as_number(end) is not None for end in _ends(row, table)) == 2
-
-
-def _stands_apart(row: Row, table: Table) -> bool:
+def _stands_apart(row: Row, layout: Layout, ends: Pair) -> bool:
     """Whether a row has the shape of a title: another width, or an empty line beneath."""
-    layout = table.layout
-    if len(_ends(row, table)) < 2 or row.cells[0].endswith(":"):
-        return True
-    if layout.separator in (BLANKS, GAPS) and len(row.cells) != layout.width:
-        return True
     lines = [other.line for other in layout.sample if other.line >= row.line][:3]
-    return len(lines) == 3 and lines[1] > lines[0] + 1 and lines[2] == lines[1] + 1
+    spaced = len(lines) == 3 and lines[1] > lines[0] + 1 and lines[2] == lines[1] + 1
+    odd = not all(map(row.cell, ends)) or (layout.blanks and len(row.cells) != layout.width)
+    return spaced or odd or row.cells[0].endswith(":") > layout.sample[-1].cells[0].endswith(":")
 
 
-def _count_doubtful(rows: list[Row], table: Table) -> int:
-    top = rows[:_MOST_TITLE_ROWS]
-    numeric = [_is_numeric(row, table) for row in rows]
-    if any(numeric[: len(top)]) and all(numeric[numeric.index(True) :]):
-        return numeric.index(True)
-    if table.header is not None:
-        return 0
-    apart = [place for place, row in enumerate(top[:5]) if _stands_apart(row, table)]
-    return min(apart[-1] + 2 if apart else 1, len(rows))
-
-
-def judge_doubtful(top: Top, names: np.ndarray) -> list[Row]:
-    """Those of the doubtful rows that are edges, given the names in the rows after them."""
-    if not top.doubtful:
-        return []
-    for place, row in enumerate(top.doubtful):
-        others = [other for other in top.doubtful if other is not row]
-        nearby = {normal(end) for other in others for end in _ends(other, top.table)}
-        if _is_edge(row, top.table, names, nearby):
-            # Nothing below an edge is a title.
-            for edge in top.doubtful[place:]:
-                row_ends(edge, top.table)
-            return top.doubtful[place:]
-    return []
-
-
-def _is_edge(row: Row, table: Table, names: np.ndarray, nearby: set[str]) -> bool:
-    ends = list(map(normal, _ends(row, table)))
-    words = [end for end in ends if as_number(end) is None]
-    if ends and not words:  # `1 2`
-        return True
-    apart = _stands_apart(row, table)
+def _is_edge(row: Row, layout: Layout, ends: Pair) -> bool:
+    own = list(filter(None, map(row.cell, ends)))
+    words = [end for end in own if as_number(end) is None and not re.fullmatch(NULL_WORDS, end)]
+    below = [other for other in layout.sample if other.line > row.line and other.cells != row.cells]
+    apart = _stands_apart(row, layout, ends)
+    if own and not words:  # `1 2` and `NA 2`, but pandas' `0,1` is no edge above words
+        return not (
+            own == ["0", "1"]
+            and below
+            and not any(_numbers([r], (e, e)) for r in below for e in ends)
+        )
     # A word that names a vertex makes an edge, but not of a sentence: `Who knows ann best`.
-    if not nearby.isdisjoint(words) or (names.dtype == object and any(w in names for w in words)):
-        return not apart or len(row.cells) <= table.layout.width + 1
-    if apart or not ends:  # a title
+    if any(layout.repeats(word, row, None if layout.blanks and apart else ends) for word in words):
+        return not apart or len(row.cells) <= layout.width + 1
+    if apart:
+        return not below and not words
+    # `who whom` above numbers, or `who,whom,strength`. But `Table 1` could be either.
+    numeric = [c for c in range(len(row.cells)) if below and _numbers(below[-5:], (c, c))]
+    if (
+        numeric
+        and len(words) == 2
+        and not any(_numbers([row], (c, c)) or not row.cell(c) for c in numeric)
+    ):
         return False
-    if all(word.lower() in NULL_WORDS for word in words):  # `NA 2`: no column is headed so
-        return True
-    some = [*map(str, names[:: len(names) // _NAMES_COMPARED + 1].tolist())]
-    if some and all(as_number(name) is not None for name in some):
-        if len(words) == 2:  # `who whom` above numbers, whereas `Table 1` could be either
-            return False
-    elif _shapes(words) & _shapes([*some, *nearby]) or len(words) < 2:  # `v1 v2` above v3; `ann 7`
-        return True
-    elif sound_like_headings(*words):  # `person friend`
-        return False
-    elif not some or any(re.search(r"\d", cell) for cell in row.cells):  # the only row; `3fa9 b0c`
-        return True
-    raise InputError(
-        f"line {row.line} ({quote_row(row)}) could be a header or an edge, as {words[0]!r} occurs "
-        "nowhere else: give --header or --no-header"
+    if not below or not _numbers(below[-5:], ends):
+        shapes = {re.sub(r"\d+", "0", other.cell(end)) for other in below for end in ends}
+        if len(words) < 2 or any(re.sub(r"\d+", "0", word) in shapes for word in words):
+            return True  # `ann 7`, or `v1 v2` above v3
+        if named_ends(row.cells) or not below or re.search(r"\d", "".join(row.cells)):
+            return not named_ends(row.cells)  # `person friend` is a header, and `3fa9 b0c` is not
+    raise _header_or_edge(row, f"{words[0]!r} occurs nowhere else")
+
+
+def _header_or_edge(row: Row, reason: str) -> InputError:
+    return InputError(
+        f"{row} could be a header or an edge, as {reason}: give --header or --no-header"
     )
 
 
-def _shapes(names: list[str]) -> set[str]:
-    """Names with their digits masked, so that v17 resembles v3."""
-    return {re.sub(r"\d+", "0", name) for name in names}
+def commented_edges(layout: Layout, ends: Pair) -> list[Row] | None:
+    """The comments that would pass for edges, as `#ann,bob` does. None if they are edges."""
+    heads = {line[2:-1] for line in layout.lines if line.startswith("# ")}
+    if re.fullmatch(r"# \S+\n", layout.lines[0]) and heads & {r.cells[0] for r in layout.sample}:
+        raise InputError("this may be LGL, with a vertex after each #: save it as an edge list")
+    rows = [
+        r
+        for r in layout.marked()
+        if len(r.cells) > max(ends) and (len(r.cells) == layout.width or not layout.regular)
+    ]
+    if rows and any(re.match(r"[#%][^\s#%]", r.cell(end)) for r in layout.sample for end in ends):
+        return None  # names start with a mark, as hashtags do
+    # Above the first row, words that name no vertex are headings. Joined files repeat them.
+    top = [r for r in rows if r.line < layout.sample[0].line][:_MOST_COMMENTED_OUT]
+    headings = [
+        r.cells
+        for r in top
+        if not any(layout.repeats(r.cell(e), r, ends) or is_whole(r.cell(e)) for e in ends)
+    ]
+    rows = [row for row in rows if row.cells not in headings]
+    if 0 in ends and _numbers(layout.sample[-5:], ends):
+        return rows
+    for row in rows[:_MOST_COMMENTED_OUT]:
+        name = row.cells[0]
+        if as_number(name[1:]) is None and not layout.repeats(name[1:], row, ends):
+            if len(rows) > _MOST_COMMENTED_OUT or layout.repeats(name, row, ends):
+                return None
+            raise InputError(
+                f"{row} could be a comment, or an edge that starts with {name!r}: put a space "
+                f"after the {name[0]} of each comment, and double quotes around each such name"
+            )
+    return rows

@@ -1,44 +1,27 @@
-"""Which columns of a table hold the ends of the edges, judged from their headings."""
+"""What the headings of a table say about its columns."""
 
 import itertools
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from geodetect.core.checks import InputError, suggestion
+from geodetect.files.network import Options
 
-ColumnChoice = Sequence[str | int]
+Pair = tuple[int, int]
 
-_ROLES = (
-    ("source", "target"),
-    ("from", "to"),
-    ("src", "dst"),
-    ("src", "dest"),
-    ("src", "tgt"),
-    ("src", "trg"),
-    ("source", "destination"),
-    ("source", "dest"),
-    ("origin", "destination"),
-    ("origin", "dest"),
-    ("sender", "receiver"),
-    ("sender", "recipient"),
-    ("citing", "cited"),
-    ("follower", "followee"),
-    ("ego", "alter"),
-    ("parent", "child"),
-    ("tail", "head"),
-    ("startnode", "endnode"),
-    ("startid", "endid"),
+_ROLES = re.compile(
+    r"from to|(source|src|origin) (target|tgt|trg|dst|dest|destination)|sender (receiver|recipient)"
+    r"|citing cited|follower followee|ego alter|parent child|tail head|start(node|id) end(node|id)"
 )
 _FILLER = re.compile(r"node|vertex|id$|^id|name$|label$")
-_NUMBERED = re.compile(r"(.{2,}?)([12ab])")
+_TWINS = re.compile(r"(..+)1 \1[2]|(..+)2 \2[1]|(..+)a \3b|level0 level1|u v|i j|v1 v2")
 _VERTEX_WORD = re.compile(
     r"node|vertex|name|user|person|friend|author|actor|gene|protein|interactor|member|^id|id$"
 )
+MEASURE = re.compile(r"(weights?|value|count|score|sign|rating|time(stamp)?|date|year)[12ab]?")
 _NOT_AN_END = re.compile(
-    r"|unnamed0|(edge|row)?(id|index|key|label|type)|row|no|weights?|value|count|score|sign|rating"
-    r"|time(stamp)?|date|year|interaction|relation"
+    rf"|unnamed0|(edge|row)?(id|index|key|label|type)|row|no|interaction|relation|{MEASURE.pattern}"
 )
-_ROW_NUMBERS = re.compile(r"|\d+|id|index|unnamed0|indexlevel\d+")
 
 
 def plain(heading: object) -> str:
@@ -46,86 +29,48 @@ def plain(heading: object) -> str:
     return re.sub(r"[\W_]+", "", str(heading).casefold())
 
 
-def named_ends(headings: Sequence[object]) -> tuple[int, int] | None:
+def usable(headings: Sequence[object], width: int) -> list[int]:
+    """The columns that are not headed id, weight, time or the like."""
+    words = [*map(plain, headings), *"?" * width][:width]
+    found = [column for column, word in enumerate(words) if not _NOT_AN_END.fullmatch(word)]
+    return found if len(found) > 1 else list(range(width))
+
+
+def role_ends(headings: Sequence[object]) -> Pair | None:
     """The columns under headings such as Source and Target, or FromNodeId and ToNodeId."""
-    exact = list(map(plain, headings))
+    exact = list(map(plain, headings[:50]))
     for words in (exact, [_FILLER.sub("", word) for word in exact]):
-        for one, other in _ROLES:
-            if one in words and other in words:
-                return words.index(one), words.index(other)
+        pairs = itertools.permutations(range(len(words)), 2)
+        if found := [(i, j) for i, j in pairs if _ROLES.fullmatch(f"{words[i]} {words[j]}")]:
+            return min(found, key=lambda pair: words[pair[0]] != "source")
     return None
 
 
-def _numbered_pairs(headings: Sequence[object]) -> dict[tuple[int, int], str]:
-    """The stem of each pair of headings such as protein1 and protein2, or age_a and age_b."""
-    matches = [_NUMBERED.fullmatch(plain(heading)) for heading in headings[:50]]
-    return {
-        (i, j): one[1]
-        for (i, one), (j, other) in itertools.combinations(enumerate(matches), 2)
-        if one and other and one[1] == other[1] and {one[2], other[2]} in ({*"12"}, {*"ab"})
-        if one[1] == "id" or not _NOT_AN_END.fullmatch(one[1])
-    }
+def named_ends(headings: Sequence[object]) -> Pair | None:
+    """The first two columns that are headed as ends: by roles, as id1 and id2, or as people."""
+    words, columns = list(map(plain, headings)), usable(headings, len(headings))[:50]
+    pairs = list(itertools.combinations(columns, 2))
+    twins = [(i, j) for i, j in pairs if _TWINS.fullmatch(f"{words[i]} {words[j]}")]
+    people = [p for p in twins + pairs[:1] if all(_VERTEX_WORD.search(words[c]) for c in p)]
+    sure = [pair for pair in twins if pair in people] + list(filter(None, [role_ends(headings)]))
+    return min(sure, key=min) if sure else next(iter(people + twins), None)
 
 
-def sound_like_headings(one: str, other: str) -> bool:
-    """Whether two cells are more likely the headings of two ends than the names of two vertices."""
-    words = plain(one), plain(other)
-    if words in (("u", "v"), ("i", "j"), ("v1", "v2"), ("start", "end")) or _numbered_pairs(words):
-        return True
-    return all(_VERTEX_WORD.search(word) for word in words)
-
-
-def likely_ends(headings: Sequence[object]) -> tuple[int, int]:
-    """The columns of the ends: by their headings, or else the first two that may hold names."""
-    if len(headings) < 2:
-        raise InputError(f"edges need two columns, but there is only {list(headings)}")
-    others = [i for i, heading in enumerate(headings) if not _NOT_AN_END.fullmatch(plain(heading))]
-    first_two = (others[0], others[1]) if len(others) > 1 else (0, 1)
-    numbered = _numbered_pairs(headings)
-    sure = [pair for pair, stem in numbered.items() if _VERTEX_WORD.search(stem)]
-    sure += filter(None, [named_ends(headings)])
-    first = min([*sure, *numbered], key=min, default=first_two)
-    if first in sure or not numbered:
-        return first
-    # An unfamiliar stem may be that of the ends, as in drug1, or of their traits, as in age1.
-    if min(first) > first_two[1] and sound_like_headings(*(str(headings[i]) for i in first_two)):
-        return first_two
-    if not sure and min(first) <= first_two[1]:
-        return first
-    one, other = (
-        " and ".join(repr(headings[i]) for i in pair)
-        for pair in (first, min(sure, default=first_two))
-    )
-    raise InputError(f"the ends could be in columns {one}, or in {other}: give --columns")
-
-
-def has_edge_weights(
-    headings: Sequence[object],
-    width: int,
-    ends: tuple[int, int],
-    holds_numbers: Callable[[int], bool],
-) -> bool:
-    """Whether a further column is headed as a weight, or holds numbers other than the rows' own."""
-    words = dict(enumerate(map(plain, headings)))
-    for column in set(range(max(width, len(words)))) - set(ends):
-        word = words.get(column, "")
-        numbers_rows = _ROW_NUMBERS.fullmatch(word) and (column == 0 or word.startswith("index"))
-        if "weight" in word or (not numbers_rows and holds_numbers(column)):
-            return True
-    return False
-
-
-def chosen_ends(columns: ColumnChoice, headings: Sequence[object], width: int) -> tuple[int, int]:
-    """The columns that the user chose, each by its heading or by its number from 1."""
-    if isinstance(columns, str) or len(columns) != 2:
+def proposed_ends(headings: Sequence[object], width: int, options: Options) -> Pair:
+    """The columns that the user chose, or that are headed as ends, or else the first two."""
+    if (columns := options.columns) is None:
+        one, other, *_ = named_ends(headings) or usable(headings, max(width, 2))
+    elif isinstance(columns, str) or len(columns) != 2:
         raise InputError(f"columns must be two headings or numbers, not {columns!r}")
-    one, other = (_find_column(column, headings, width) for column in columns)
+    else:
+        one, other = (find_column(column, headings, width) for column in columns)
     if one == other:
         raise InputError(f"the two ends need two columns, but both are column {one + 1}")
     return one, other
 
 
-def _find_column(column: str | int, headings: Sequence[object], width: int) -> int:
+def find_column(column: str | int, headings: Sequence[object], width: int) -> int:
+    """The place of a column that is given by its heading, or by its number from 1."""
     texts = [str(heading) for heading in headings]
     if not isinstance(column, str) and column in headings:  # a frame's labels may be numbers
         return list(headings).index(column)

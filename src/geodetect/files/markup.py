@@ -1,125 +1,168 @@
-"""GML and Pajek, read through igraph, and the names of vertices that a file declares."""
+"""GML, GraphML, GEXF and node-link JSON."""
 
+import html
+import io
+import json
 import re
 import tempfile
-import warnings
-from collections import Counter
-from collections.abc import Iterable
-from functools import partial
-from itertools import chain, pairwise
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
-
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
+from xml.etree import ElementTree
 
 from geodetect.core.checks import InputError
-from geodetect.files import arrow
-from geodetect.files.content import last_line, line_at, note_open_end
-from geodetect.files.names import normalized, typed_names
-from geodetect.files.network import Network, Reading, check_size
+from geodetect.files.content import parsing
+from geodetect.files.declared import WEIGHT_KEYS, from_ids, igraph_pairs, labelled
+from geodetect.files.network import Network, Reading
 
-WEIGHT_KEYS = {"weight", "value"}
-_PAJEK_SECTION = re.compile(rb"\*(vertices|edges|arcs|matrix)(?:[ \t]+(\d+))?", re.IGNORECASE)
+_GML_TEXT = rb'"[^"]*"|(?m:^#.*)'
+
+
+def _with_igraph(content: bytes, format: str) -> tuple[Any, list[str]]:
+    """The graph, and igraph's warnings."""
+    import igraph
+
+    with tempfile.TemporaryDirectory() as folder, parsing(format) as caught:
+        path = Path(folder, "graph")  # igraph reads only from disk
+        path.write_bytes(content)
+        graph = getattr(igraph.Graph, f"Read_{format}")(str(path))
+    return graph, [re.sub(r"(Location:| at) src/.*", "", str(w.message)).strip() for w in caught]
+
+
+def _attribute(graph: Any, key: str) -> list[str]:
+    """A vertex attribute as text. igraph holds every number as a float, and none as NaN."""
+    values = graph.vs[key] if key in graph.vs.attributes() else []
+    if values and not isinstance(values[0], str):
+        return [f"{value:.17g}".replace("nan", "") for value in values]
+    return values
+
+
+def _from_igraph(graph: Any, labels: list[list[str]], format: str, notes: list[str]) -> Network:
+    weighted = not WEIGHT_KEYS.isdisjoint(graph.es.attributes())
+    reading = Reading(format=format, edge_weights_ignored=weighted, notes=tuple(notes))
+    return labelled(igraph_pairs(graph), graph.vcount(), labels, reading)
 
 
 def read_gml(text: bytes) -> Network:
-    graph = _read_with_igraph(text, "Read_GML", "GML")
-    labels = (_without_entities(_attribute(graph, key)) for key in ("name", "label", "id"))
-    return _from_igraph(graph, "gml", labels, [])
+    if text.count(b"graph") > 1:
+        depth = graphs = 0
+        for token in re.findall(_GML_TEXT + rb"|\bgraph\s*\[|[\[\]]", text):
+            graphs += depth == 0 and token.startswith(b"graph")
+            depth += token.endswith(b"[") - (token == b"]")
+        if graphs > 1:
+            raise InputError("the file holds a second graph: save each in its own file")
+    ids: dict[bytes, int] = {}  # igraph takes only small integers
+
+    def standard(found: re.Match[bytes]) -> bytes:
+        if found[1]:
+            return b"%b %d" % (found[1], ids.setdefault(found[2].strip(b'"'), len(ids)))
+        return found[0] if found[0][:1] in b'"#' else b".0"
+
+    if re.search(rb'id\s+(?:"|\d{10})', text):
+        text = re.sub(rb'\b(id|source|target)\s+("[^"]*"|-?\d+(?!\S))|' + _GML_TEXT, standard, text)
+    if re.search(rb"\.(?<=\d\.)[eE\s]", text):  # as in 1.E-05
+        text = re.sub(rb"()(?:(?<=\d)\.(?=[eE\s])|" + _GML_TEXT + b")", standard, text)
+    # igraph decodes only some entities, so it is handed none.
+    graph, warnings = _with_igraph(text.replace(b"&", b"&amp;"), "GML")
+    labels = [_attribute(graph, key) for key in ("name", "label", "id")]
+    if spelled := list(ids):
+        labels[2] = [spelled[int(id)].decode() if id else "" for id in labels[2]]
+    if b"&" in text:
+        labels = [[_unescaped(label) for label in column] for column in labels]
+    return _from_igraph(graph, labels, "gml", [f"igraph warns: {w}" for w in warnings[:3]])
 
 
-def _without_entities(labels: pa.Array) -> pa.Array:
-    """igraph leaves numeric entities, in which networkx writes accents."""
-    decode = partial(re.sub, r"&#(\d{1,6});", lambda code: chr(int(code[1])))
-    return arrow.rewrite(labels, pc.match_substring(labels, "&#"), decode)
+def _unescaped(label: str) -> str:
+    return re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), label)
 
 
-def read_pajek(text: bytes) -> Network:
-    # A search for the star skips ahead quickly, as one for the start of a line does not.
-    sections = [
-        found
-        for found in _PAJEK_SECTION.finditer(text)
-        if not text[text.rfind(b"\n", 0, found.start()) + 1 : found.start()].strip(b" \t")
-    ]
-    declared = (int(found[2]) for found in sections if found[1].lower() == b"vertices" and found[2])
-    check_size(next(declared, 0), 0)
-    # A partition or a vector has *Vertices too, but no edges after them.
-    starts = [
-        one.start()
-        for one, after in pairwise(sections)
-        if one[1].lower() == b"vertices" != after[1].lower()
-    ]
-    if not starts:
-        raise InputError(
-            f"the file is truncated: it ends at line {last_line(text)} with no *Edges or *Arcs "
-            "after *Vertices"
-        )
-    if len(starts) > 1:
-        raise InputError(
-            f"line {line_at(text, starts[1])} starts a second network: save each in its own file"
-        )
-    graph = _read_with_igraph(text.rstrip() + b"\n", "Read_Pajek", "Pajek")
-    return _from_igraph(graph, "pajek", [_attribute(graph, "name")], note_open_end(text))
+def read_xml(content: bytes) -> Network:
+    """GraphML or GEXF, from bytes: XML declares its own encoding."""
+    if b"<!ENTITY" in content.replace(b"\0", b""):
+        raise InputError("the file declares an XML entity, which a network has no use for")
+    # igraph is twice as fast, but passes over what it does not know. So it must find everything.
+    shared_key = re.search(rb"<key(?![^>]*\sfor=.(node|edge|graph))", content)
+    if (
+        content.count(b"</graph>") == 1
+        and b"<graphml" in content
+        and not shared_key
+        and b"&" not in content
+    ):
+        with suppress(InputError):
+            graph, warnings = _with_igraph(content, "GraphML")
+            tags = content.count(b"<node"), content.count(b"<edge"), content.count(b"<graph")
+            keys = [key for key in graph.vs.attributes() if key.lower() == "name"]
+            names = [graph.vs[key] for key in [*keys[:1], "id"] if graph.vcount()]
+            plain = all(isinstance(labels[0], str) for labels in names)
+            if tags == (graph.vcount(), graph.ecount(), 2) and plain and not warnings:
+                return _from_igraph(graph, names, "graphml", [])
+    with parsing("XML"):
+        return _walk_xml(content)
 
 
-def _read_with_igraph(text: bytes, reader: str, format_name: str) -> Any:
-    import igraph
-
-    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # about attributes, which are not used
-        path = Path(folder, "graph")  # igraph reads only from disk
-        path.write_bytes(text)
-        try:
-            return getattr(igraph.Graph, reader)(str(path))
-        except igraph.InternalError as error:
-            cause = re.sub(r"^Error at \S+ | -- .*$", "", str(error))
-            if "end of line" in cause:  # igraph has counted that line already
-                cause = re.sub(r"line (\d+)", lambda line: f"line {int(line[1]) - 1}", cause)
-            cut = "the file is truncated, or " if "end of file" in cause else ""
-            raise InputError(f"{cut}not valid {format_name}: {cause}") from None
-
-
-def _attribute(graph: Any, key: str) -> pa.Array:
-    """A vertex attribute as text. igraph holds every number as a float, and none as NaN."""
-    values = graph.vs[key] if key in graph.vs.attributes() else []
-    if values and isinstance(values[0], float):
-        return arrow.from_texts([f"{value:.17g}".replace("nan", "") for value in values])
-    return arrow.from_texts([value or "" for value in values])
-
-
-def _from_igraph(graph: Any, format: str, labels: Iterable[pa.Array], notes: list[str]) -> Network:
-    names, passed_over = best_names(labels, graph.vcount())
-    pa.default_memory_pool().release_unused()  # before the edges need their own
-    reading = Reading(
-        format=format,
-        edge_weights_ignored=not WEIGHT_KEYS.isdisjoint(graph.es.attributes()),
-        bipartite=format == "pajek" and "type" in graph.vs.attributes(),
-        notes=(*passed_over, *notes),
-    )
-    return Network.from_pairs(igraph_pairs(graph), names, reading)
+def _walk_xml(content: bytes) -> Network:
+    """Nested graphs are flattened."""
+    ends: list[str] = []
+    ids, labels, keys, weighted, path, graphs = [], [], set(), False, [""], 0
+    for event, element in ElementTree.iterparse(io.BytesIO(content), ("start", "end")):
+        if event == "start":
+            path.append(element.tag.rpartition("}")[2])
+            if path[1] not in ("graphml", "gexf"):
+                raise InputError(f"this XML file holds <{path[1]}>: export it as GraphML or GEXF")
+            continue
+        tag, get, format = path[-1], element.get, path[1]
+        path.pop()
+        graphs += tag == "graph" and len(path) == 2
+        if tag == "hyperedge" or graphs > 1:
+            raise InputError("the file holds a hyperedge or a second graph")
+        if tag == "key":  # which is for everything, unless it says otherwise
+            meaning, owner = get("attr.name", "").lower(), get("for", "all")
+            weighted |= meaning in WEIGHT_KEYS and owner != "node"
+            keys |= {get("id")} if meaning == "name" and owner in ("node", "all") else set()
+        elif tag == "node" and path[-1] in ("graph", "nodes"):
+            ids.append(get("id", ""))
+            data = (child.text or "" for child in element if child.get("key") in keys)
+            labels.append(next(data, "") if format == "graphml" else get("label", ""))
+            element.clear()
+        elif tag == "edge" and path[-1] in ("graph", "edges"):
+            ends += get("source", ""), get("target", "")
+            weighted |= get("weight") is not None
+            element.clear()
+    return from_ids(ids, ends, [labels], Reading(format=format, edge_weights_ignored=weighted))
 
 
-def igraph_pairs(graph: Any) -> np.ndarray:
-    return np.fromiter(chain.from_iterable(graph.get_edgelist()), np.int64).reshape(-1, 2)
+def read_json(text: bytes) -> Network:
+    """Nodes and links, as D3, networkx and Cytoscape write them."""
+    with parsing("node-link JSON"):
+        found = json.loads(text)
+        for key in ("elements", "graph"):
+            if isinstance(found, dict) and "nodes" in found.get(key, ()):
+                found = found[key]
+        keys = [key for key in ("links", "edges") if isinstance(found, dict) and key in found]
+        if len(keys) != 1 or not isinstance(found.get("nodes"), list):
+            raise InputError("this JSON is not a list of 'nodes' with one of 'links' or 'edges'")
+        nodes = [node if isinstance(node, dict) else {"id": node} for node in found["nodes"]]
+        nodes, links = ([{**_data(item), **item} for item in x] for x in (nodes, found[keys[0]]))
+        ends = [link[side] for link in links for side in ("source", "target")]
+    id, name, label = ([_text(n.get(key)) for n in nodes] for key in ("id", "name", "label"))
+    places, wanted = list(map(str, range(len(nodes)))), set(map(_text, ends))
+    # Links name their ends by id or by name. Numbers that are neither are places in the list.
+    numbers = all(type(end) is int for end in ends)
+    choices = [id] if any(id) else [places] * numbers + [name]
+    if numbers and all(isinstance(node.get("id"), str) for node in nodes) and not wanted & set(id):
+        choices = [places]
+    ids = next((ids for ids in choices if wanted <= set(ids)), choices[0])
+    if len({json.dumps(node.get("id")) for node in nodes}) > len(set(id)):
+        raise InputError("an id occurs both as text and as a number: give the ids one type")
+    weighted = any(not WEIGHT_KEYS.isdisjoint(link) for link in links)
+    labels = [id, name, label] if ids is places else [name] * (ids is id)
+    reading = Reading(format="json", edge_weights_ignored=weighted)
+    return from_ids(ids, list(map(_text, ends)), labels, reading)
 
 
-def best_names(candidates: Iterable[pa.Array], n: int) -> tuple[np.ndarray, list[str]]:
-    """The first labels that tell all vertices apart, or else numbers from 1. Also gives notes."""
-    notes: list[str] = []
-    for labels in map(normalized, candidates):
-        if len(labels) == n and arrow.text_lengths(labels).all() and len(pc.unique(labels)) == n:
-            return typed_names(labels), notes
-        notes += note_unused_labels(labels.to_pylist())
-    return np.arange(1, n + 1), notes
+def _data(item: dict[str, Any]) -> dict[str, Any]:
+    return item["data"] if isinstance(item.get("data"), dict) else {}
 
 
-def note_unused_labels(labels: list[Any]) -> list[str]:
-    """Say why labels that do not tell all vertices apart are no names."""
-    counts = Counter(label for label in labels if label not in ("", None))
-    if not counts:
-        return []
-    label, uses = counts.most_common(1)[0]
-    cause = f"{uses:,} vertices share {label!r}" if uses > 1 else "some vertices have none"
-    return [f"The labels do not serve as names, as {cause}."]
+def _text(value: object) -> str:
+    return "" if value is None else str(value)

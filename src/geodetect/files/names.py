@@ -18,9 +18,10 @@ from geodetect.files import arrow
 from geodetect.files.network import object_array
 
 Column: TypeAlias = Integers | pa.Array
-Ends = tuple[Column, Column]
-NULL_WORDS = ("na", "nan", "null", "none")
+NULL_WORDS = r"(?i:na|nan|null|none|n/a|<na>|\\N)"
+_TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 _SAFE_DIGITS = 18
+_ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f]")
 WHOLE = re.compile(r"-?[0-9]+")
 
 
@@ -36,14 +37,21 @@ def as_number(text: str) -> float | None:
         return None
 
 
-def exact_limit(floats: np.dtype) -> int:
-    """From here on, floats of this type give neighbouring integers the same value."""
-    return 2 ** (np.finfo(floats).nmant + 1)
+def as_value(cell: str) -> float | None:
+    """A number, with a decimal point or comma, or a truth value as 0 or 1."""
+    return _TRUTH.get(cell.lower(), as_number(cell.replace(",", ".")))
+
+
+def counts_up(cells: list[str]) -> bool:
+    return set(np.diff([as_number(cell) or 0 for cell in cells])) == {1}
 
 
 def normal(name: object) -> str:
-    """A name as it is compared: an accent is the same whether or not it is a separate character."""
-    return unicodedata.normalize("NFC", str(name).strip())
+    """A name as it is compared: one spelling for an accent, and for a space."""
+    text = str(name)
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", _ODD_SPACE.sub(" ", text).replace("\u200b", ""))
+    return text.strip()
 
 
 def normalized(texts: pa.Array) -> pa.Array:
@@ -58,6 +66,13 @@ def as_texts(column: Column) -> pa.Array:
 
 def _as_arrow(column: Column) -> pa.Array:
     return arrow.from_integers(column) if isinstance(column, np.ndarray) else column
+
+
+def first_empty(chunks: list[Column]) -> int | None:
+    for place, chunk in enumerate(chunks):
+        if isinstance(chunk, pa.Array) and not (lengths := arrow.text_lengths(chunk)).all():
+            return sum(map(len, chunks[:place])) + int(np.argmin(lengths))
+    return None
 
 
 def compact(texts: pa.Array) -> Column:
@@ -76,19 +91,27 @@ def compact(texts: pa.Array) -> Column:
     return arrow.to_numbers(pc.cast(texts, pa.int32() if narrow else pa.int64()))
 
 
-def number_vertices(pieces: list[Ends], *, bipartite: bool = False) -> tuple[Integers, np.ndarray]:
+def number_vertices(chunks: list[Column]) -> tuple[Integers, np.ndarray]:
     """The (m, 2) vertex numbers of the edges, and the name of each vertex.
 
-    It empties `pieces`, so that their memory is free before the result needs its own.
+    `chunks` holds the first ends and then the second. It is emptied, to free its memory.
     """
-    chunks = [piece[side] for side in (0, 1) for piece in pieces if len(piece[side])]
-    pieces.clear()
+    given, chunks = chunks, [chunk for chunk in chunks if len(chunk)]
+    given.clear()
     ends = sum(map(len, chunks))
     if ends == 0:
         return np.empty((0, 2), np.int64), np.empty(0, np.int64)
-    integers = _are_integers(chunks)
-    if integers and min(map(np.min, chunks)) >= 0 and int(max(map(np.max, chunks))) < 4 * ends:
-        numbers, names = _number_dense(chunks)
+    if (
+        _are_integers(chunks)
+        and min(map(np.min, chunks)) >= 0
+        and (top := int(max(map(np.max, chunks)))) < 4 * ends
+    ):
+        numbers: np.ndarray | None
+        seen = np.zeros(top + 1, np.bool_)
+        for chunk in chunks:
+            seen[chunk] = True
+        numbers = None if seen.all() else np.cumsum(seen, dtype=np.int32) - 1
+        names = np.flatnonzero(seen)
     else:
         chunks, distinct = _encode_chunks(chunks)
         pa.default_memory_pool().release_unused()
@@ -100,45 +123,13 @@ def number_vertices(pieces: list[Ends], *, bipartite: bool = False) -> tuple[Int
         written += len(chunk)
     del chunks, chunk
     pa.default_memory_pool().release_unused()
-    return separate_sides(pairs, names) if bipartite else (pairs, names)
-
-
-def rename(pairs: Integers, names: pa.Array) -> tuple[Integers, np.ndarray]:
-    """Number the vertices afresh under new names, which may coincide."""
-    column = compact(names)
-    numbers, merged = number_vertices([(column, column)])
-    return numbers[:, 0][pairs], merged
-
-
-def add_edges(
-    pairs: Integers, names: np.ndarray, edges: list[tuple[str, str]]
-) -> tuple[Integers, np.ndarray]:
-    """Append a few edges, given by their names."""
-    ends, texts = [normal(end) for edge in edges for end in edge], list(map(str, names.tolist()))
-    new = [end for end in dict.fromkeys(ends) if end not in texts]
-    texts += new
-    pairs = np.concatenate([pairs, np.array(list(map(texts.index, ends))).reshape(-1, 2)])
-    return rename(pairs, arrow.from_texts(texts)) if new else (pairs, names)
-
-
-def separate_sides(pairs: Integers, names: np.ndarray) -> tuple[Integers, np.ndarray]:
-    """Make two vertices of a name that occurs in both columns."""
-    (left, ones), (right, others) = (np.unique(side, return_inverse=True) for side in pairs.T)
-    return np.stack([ones, others + len(left)], axis=1), two_sides(names[left], names[right])
+    return pairs, names
 
 
 def two_sides(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """Distinct names for the vertices of two sides that are numbered separately."""
     sides = (("left", left), ("right", right))
     return object_array([f"{side}:{name}" for side, names in sides for name in names.tolist()])
-
-
-def _number_dense(chunks: list[Integers]) -> tuple[np.ndarray | None, Integers]:
-    seen = np.zeros(int(max(map(np.max, chunks))) + 1, np.bool_)
-    for chunk in chunks:
-        seen[chunk] = True
-    numbers = None if seen.all() else np.cumsum(seen, dtype=np.int32) - 1
-    return numbers, np.flatnonzero(seen)
 
 
 def _are_integers(chunks: list[Column]) -> bool:
@@ -168,22 +159,10 @@ def _sort_names(distinct: pa.Array) -> tuple[Integers, np.ndarray]:
     texts, spellings = normalized(distinct), None
     if not texts.equals(distinct):  # some spellings may be one name
         spellings, texts = encode([texts])
-    order = _shortest_first(texts)
+    # By length and then by bytes, which puts integers in their usual order.
+    keys = pa.Table.from_arrays([pc.binary_length(texts), texts], "ab")
+    order = arrow.to_numbers(pc.sort_indices(keys, [("a", "ascending"), ("b", "ascending")]))
     numbers = np.empty(len(order), np.int32)
     numbers[order] = np.arange(len(order))
     names = object_array(texts.take(arrow.from_integers(order)).to_pylist())
     return numbers if spellings is None else numbers[spellings], names
-
-
-def _shortest_first(texts: pa.Array) -> Integers:
-    """The order by length and then by bytes, which puts integers in their usual order."""
-    keys = pa.Table.from_arrays([pc.binary_length(texts), texts], "ab")
-    return arrow.to_numbers(pc.sort_indices(keys, [("a", "ascending"), ("b", "ascending")]))
-
-
-def typed_names(texts: pa.Array) -> np.ndarray:
-    """Declared names, held as an edge list with the same names would hold them."""
-    names = compact(texts)
-    if isinstance(names, np.ndarray):
-        return names.astype(np.int64)
-    return object_array(names.to_pylist())

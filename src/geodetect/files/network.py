@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,6 +22,26 @@ MAX_FILE_EDGES = 3 * 10**8
 
 
 @dataclass(frozen=True, kw_only=True)
+class Options:
+    """What the user has said about a source; see `read_network`."""
+
+    format: str | None = None
+    columns: Sequence[str | int] | None = None
+    header: bool | None = None
+    bipartite: bool = False
+    encoding: str | None = None
+    threshold: float | None = None
+    values: str | int | None = None
+    part: str | None = None
+
+    def allow(self, subject: str, *names: str) -> None:
+        """Refuse any other option that is given, as it would silently do nothing."""
+        for name, value in vars(self).items():
+            if name not in names and value is not getattr(Options, name):
+                raise InputError(f"{name} does not apply to {subject}: leave it out")
+
+
+@dataclass(frozen=True)
 class Reading:
     """What a reader found besides the edges."""
 
@@ -28,6 +49,7 @@ class Reading:
     edge_weights_ignored: bool = False
     bipartite: bool = False
     notes: tuple[str, ...] = ()
+    left_out: int = 0  # rows that are no edges, each for a reason that a note gives
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,6 +70,14 @@ class Network:
         graph = Graph.from_edges(pairs, n=len(names))
         loops = int(np.count_nonzero(pairs[:, 0] == pairs[:, 1]))
         return cls(graph, names, reading, loops, len(pairs) - loops - graph.m)
+
+    @property
+    def rows_read(self) -> int:
+        """The rows or entries of the source: its edges, and all that was dropped."""
+        return self.graph.m + self.loops_dropped + self.repeats_dropped + self.reading.left_out
+
+    def noting(self, *notes: str) -> Network:
+        return replace(self, reading=replace(self.reading, notes=(*self.reading.notes, *notes)))
 
     def frame(self, **columns: ArrayLike) -> pd.DataFrame:
         """Per-vertex arrays as a frame indexed by name, as in `network.frame(W=stats.local)`."""

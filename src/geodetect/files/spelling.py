@@ -1,7 +1,6 @@
 """Names in a text table that an export or a typist may have changed."""
 
 import re
-import unicodedata
 from decimal import Decimal
 
 import numpy as np
@@ -12,18 +11,18 @@ from geodetect.core.arrays import Integers
 from geodetect.core.checks import InputError
 from geodetect.files import arrow
 from geodetect.files.content import line_at
-from geodetect.files.layout import SPREADSHEET_ERROR
-from geodetect.files.names import WHOLE, as_number, encode, exact_limit, is_whole, rename
+from geodetect.files.names import NULL_WORDS, WHOLE, Column, compact, encode, number_vertices
+from geodetect.files.rows import SPREADSHEET_ERROR
 
-_DAMAGED_INTEGER = re.compile(r"\d+(?:[.,]\d+|\s+#.*)")
+_NUMERAL = r"-?[0-9]+(?:[.,][0-9]+)?(?:[eE][+-][0-9]+)?"
 _FLOAT_FORM = r"-?(?:(?:0|[1-9][0-9]*)\.0+|[0-9](?:\.[0-9]+)?[eE]\+[0-9]{2})"
 _SHORT_FLOAT = r"(?:0|-?[1-9][0-9]{0,14})\.0+"  # whole and exact, with no need to compute
-_ROUNDED = re.compile(r"\d[.,]\d{1,5}E\+(?:1[1-9]|[2-9]\d)")  # as Excel saves a long integer
+_ROUNDED = r"\d[.,]\d{1,5}E\+(?:1[1-9]|[2-9]\d)"  # as Excel saves a long integer
 _PRINTED_DIGITS = 6  # %g and awk round to so many
 
 
 def mend_spelling(
-    text: bytes, pairs: Integers, names: np.ndarray, *, trusted: bool
+    text: bytes, trusted: bool, pairs: Integers, names: np.ndarray
 ) -> tuple[Integers, np.ndarray, list[str]]:
     """Read 12.0 as 12 where all names are whole numbers, and refuse or point out other oddities.
 
@@ -32,86 +31,87 @@ def mend_spelling(
     if names.dtype != object:
         return pairs, names, []
     texts = arrow.from_texts(names.tolist())
-    is_odd = pc.invert(arrow.matches(texts, WHOLE.pattern))
-    odd = texts.filter(is_odd)
+    odd = texts.filter(pc.invert(arrow.matches(texts, WHOLE.pattern)))
     if len(odd) == 0:
         return pairs, names, []
-    _refuse_spreadsheet_damage(text, odd)
-    first = odd[0].as_py()
-    if _are_whole_floats(text, odd):
-        whole = _without_decimals(texts, is_odd)
-        return *rename(pairs, whole), [f"Names such as {first} are read as whole numbers."]
-    if all(as_number(name.as_py()) is not None for name in odd):
-        spelled = {float(name): name for name in names if is_whole(name)}
-        if name := next((name for name in odd.to_pylist() if float(name) in spelled), None):
+
+    def first(pattern: str) -> str | None:
+        return next(iter(odd.filter(arrow.matches(odd, pattern))[:1].to_pylist()), None)
+
+    if name := first(f"{SPREADSHEET_ERROR}|{_ROUNDED}"):
+        cause = "error or date" if name[0] == "#" else "rounding of a long number"
+        raise InputError(f"{_place(text, name)} is a spreadsheet's {cause}: export names as text")
+    # A word such as NA is a missing value among numbers, and if it alone has no quotes.
+    if (name := first(NULL_WORDS)) and f'"{name}"'.encode() not in text:
+        words = texts.filter(pc.invert(arrow.matches(texts, NULL_WORDS)))
+        words, some = (
+            words.filter(pc.invert(arrow.matches(words, _NUMERAL)))[:5].to_pylist(),
+            len(words),
+        )
+        if some and all(f'"{word}"'.encode() in text for word in words):
             raise InputError(
-                f"{_place(text, name)} and {_place(text, spelled[float(name)])} may or may not be "
-                "one vertex: write each number in one way"
+                f"{_place(text, name)} is a missing end. If it is a name, put it in quotes"
+            )
+    if (whole := whole_floats(texts, text)) is not None:
+        numbers, names = number_vertices([whole, whole])
+        return numbers[pairs, 0], names, [f"Names such as {odd[0]} are read as whole numbers."]
+    if len(odd) < len(names) and (name := first(_FLOAT_FORM)):
+        twin = str(int(Decimal(name)))
+        if Decimal(name) % 1 == 0 and twin in names:
+            raise InputError(
+                f"{_place(text, name)} and {_place(text, twin)} may or may not be one vertex: "
+                "write each number in one way"
             )
     if 10 * len(odd) > len(names):
-        words = names.tolist() if len(odd) == len(names) else odd.to_pylist()
-        return pairs, names, _note_lookalikes(text, words)
-    if not trusted and (name := next(filter(_DAMAGED_INTEGER.fullmatch, odd.to_pylist()), None)):
+        return pairs, names, _note_lookalikes(text, odd)
+    if not trusted and (name := first(r"\d+(?:[.,]\d+|\s+#.*)")):
         raise InputError(
             f"{_place(text, name)} is not a whole number, as the other names are, so an end may be "
-            "missing. If it is a name, give the ends with --columns"
+            "missing: mend the row"
         )
-    return pairs, names, [f"{_place(text, first)} is read as a name, though most are numbers."]
+    return (
+        pairs,
+        names,
+        [f"{_place(text, str(odd[0]))} is read as a name, though most are numbers."],
+    )
 
 
-def _refuse_spreadsheet_damage(text: bytes, names: pa.Array) -> None:
-    for suspects, pattern, cause in (
-        (arrow.starting_with(names, b"#"), SPREADSHEET_ERROR, "error"),
-        (names.filter(pc.match_substring(names, "E+")), _ROUNDED, "rounding of a long number"),
-    ):
-        if name := next(filter(pattern.fullmatch, suspects.to_pylist()), None):
-            raise InputError(f"{_place(text, name)} is a spreadsheet's {cause}, not a name")
-
-
-def _are_whole_floats(text: bytes, names: pa.Array) -> bool:
-    """Whether all are whole numbers written as floats. One that may be rounded is refused."""
-    numerals = arrow.starting_with(names, b"-0123456789")
-    rest = numerals.filter(pc.invert(arrow.matches(numerals, _SHORT_FLOAT)))
-    floats = rest.filter(arrow.matches(rest, _FLOAT_FORM)).to_pylist()
-    if name := next(filter(_may_be_rounded, floats), None):
+def whole_floats(names: pa.Array, text: bytes = b"") -> Column | None:
+    """The names as integers, if all are whole numbers. One that may be rounded is refused."""
+    plain = arrow.matches(names, f"{WHOLE.pattern}|{_SHORT_FLOAT}")
+    floats = pc.and_not(arrow.matches(names, _FLOAT_FORM), plain)
+    long = names.filter(floats).to_pylist()
+    if name := next(filter(_may_be_rounded, long), None):
         raise InputError(
             f"{_place(text, name)} may be a long number after rounding, which merges vertices: "
             "export the names as integers or as text"
         )
-    only_floats = len(numerals) == len(names) and len(floats) == len(rest)
-    return only_floats and all(Decimal(name) % 1 == 0 for name in floats)
-
-
-def _without_decimals(names: pa.Array, is_float: pa.Array) -> pa.Array:
-    short = arrow.matches(names, _SHORT_FLOAT)
-    names = pc.if_else(short, pc.ascii_rtrim(pc.ascii_rtrim(names, "0"), "."), names)
-    return arrow.rewrite(names, pc.and_not(is_float, short), lambda name: str(int(Decimal(name))))
+    if plain.true_count + len(long) < len(names) or any(Decimal(name) % 1 for name in long):
+        return None
+    names = arrow.rewrite(names, floats, lambda name: str(int(Decimal(name))))
+    return compact(pc.replace_substring_regex(names, r"\.0+$", ""))
 
 
 def _may_be_rounded(name: str) -> bool:
     """Whether a float is too large to be exact, or is written without its last digits."""
     value = Decimal(name)
-    if abs(value) >= exact_limit(np.dtype(float)):
-        return True
     _, digits, omitted = value.as_tuple()
     # R leaves out zeros where that is shorter, as in 1e+05.
     shortened = len(digits) < _PRINTED_DIGITS and len(name) < len(str(int(value)))
-    return int(omitted) > 0 and not shortened
+    return abs(value) >= 2**53 or (int(omitted) > 0 and not shortened)
 
 
-def _note_lookalikes(text: bytes, names: list[str]) -> list[str]:
+def _note_lookalikes(text: bytes, names: pa.Array) -> list[str]:
     """Many ids differ by case alone, so such names stay apart."""
-    joined = "\0".join(names) + "\0"  # no name holds a NUL
-    folded = re.sub(r" # [^\0]*", "", unicodedata.normalize("NFKC", joined).lower())
-    if folded == joined and ".\0" not in folded:
+    folded = pc.ascii_rtrim(pc.utf8_lower(names), ".")
+    if folded.equals(names):
         return []
-    keys = pc.split_pattern(arrow.from_texts([folded[:-1]]), "\0").flatten()
-    codes, distinct = encode([pc.ascii_rtrim(keys, ".")])
+    codes, distinct = encode([folded])
     if len(distinct) == len(names):
         return []
     repeat = np.argmax(codes != np.arange(len(codes)))
-    one, other = names[codes[repeat]], names[repeat]
-    return [f"{_place(text, one)} and {_place(text, other)} are read as two vertices."]
+    one, other = (_place(text, str(names[place])) for place in (codes[repeat], repeat))
+    return [f"{one} and {other} are read as two vertices."]
 
 
 def _place(text: bytes, name: str) -> str:

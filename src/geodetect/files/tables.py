@@ -1,158 +1,148 @@
 """Edges in typed columns: Parquet files, frames and arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from geodetect.core.arrays import Integers
 from geodetect.core.checks import InputError
 from geodetect.files import arrow
-from geodetect.files.content import MAX_BYTES
-from geodetect.files.headings import ColumnChoice, chosen_ends, has_edge_weights, likely_ends
-from geodetect.files.names import Column, compact, exact_limit, normal, number_vertices
-from geodetect.files.network import Network, Reading, check_size, object_array
+from geodetect.files.content import check_length, parsing
+from geodetect.files.edges import Respell, table_network
+from geodetect.files.ends import Table
+from geodetect.files.headings import proposed_ends, role_ends
+from geodetect.files.names import Column, compact, normal
+from geodetect.files.network import Network, Options, Reading, check_size, object_array
+from geodetect.files.rows import Cells
+from geodetect.files.shapes import refuse_other_shapes
+
+_FIRST_ROWS = 200
 
 
-def read_parquet(content: bytes, *, columns: ColumnChoice | None, bipartite: bool) -> Network:
+def read_parquet(content: bytes, options: Options) -> Network:
     from pyarrow import parquet
 
-    if not content.endswith(b"PAR1") or len(content) < 12:
-        raise InputError(f"the file is truncated: it ends at byte {len(content):,}, with no footer")
-    try:
+    with parsing("Parquet"):
         file = parquet.ParquetFile(pa.BufferReader(content))
         check_size(0, file.metadata.num_rows)
+        if file.metadata.num_rows == 0:
+            raise InputError("the file is empty: its table has no rows")
         headings = file.schema_arrow.names
-        ends = _find_ends(headings, columns)
-        wanted = [headings[end] for end in ends]
-        pieces, rows, size = [], 0, 0
-        for batch in file.iter_batches(columns=wanted, use_threads=False):
-            one, other = (_parquet_column(batch[name], name, rows) for name in wanted)
-            pieces.append((one, other))
-            rows, size = rows + len(batch), size + one.nbytes + other.nbytes
-            if size > 2 * MAX_BYTES:
-                raise InputError(
-                    f"the names take more than the limit of {2 * MAX_BYTES / 1e9:g} GB"
-                )
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(f"not valid Parquet: {error}") from None
-    if rows == 0:
-        raise InputError("the file is empty: its table has no rows")
-    pairs, names = number_vertices(pieces, bipartite=bipartite)
-    kinds = pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal
-    numeric = [any(test(kind) for test in kinds) for kind in file.schema_arrow.types]
-    return Network.from_pairs(pairs, names, _reading("parquet", headings, numeric, ends, bipartite))
+        index = (file.schema_arrow.pandas_metadata or {}).get("index_columns", [])
+        if len(index) > 1 and options.columns is None:  # pandas stores its index last
+            headings = index + headings[: -len(index)]
+        top = next(file.iter_batches(_FIRST_ROWS, use_threads=False)).select(headings)
+        first = [list(map(_text, row)) for row in zip(*top.to_pydict().values(), strict=True)]
+
+        def read(column: int, is_end: bool) -> list[Column]:
+            chunks, size = [], 0
+            for batch in file.iter_batches(columns=[headings[column]], use_threads=False):
+                chunks.append(as_column(batch[0], headings[column] if is_end else None))
+                check_length(size := size + chunks[-1].nbytes)
+            return chunks
+
+        return _from_columns((headings, first), read, options, "parquet")
 
 
-def _parquet_column(values: pa.Array, heading: str, first_row: int) -> Column:
+def _text(value: object) -> str:
+    return "" if value is None else str(value)
+
+
+def as_column(values: pa.Array, end: object = None) -> Column:
+    """Missing values become empty. The column headed `end` must hold names."""
     if pa.types.is_dictionary(values.type):
         values = values.dictionary_decode()
-    if pa.types.is_nested(values.type):
-        raise InputError(f"column {heading!r} holds {values.type}, not names")
-    missing = pc.is_null(values, nan_is_null=True)
-    if pc.any(missing).as_py():
-        raise _missing_end(first_row + pc.indices_nonzero(missing)[0].as_py(), heading)
     if pa.types.is_floating(values.type):
-        return _whole_numbers(values.to_numpy(), heading)
-    if pa.types.is_integer(values.type) and values.type != pa.uint64():
+        numbers = values.to_numpy(zero_copy_only=False)
+        limit = 2 ** (np.finfo(numbers.dtype).nmant + 1)  # from which integers share a float
+        exact = (np.abs(numbers) < limit) & (numbers == np.floor(numbers))
+        if exact.all():
+            return numbers.astype(np.int64)
+        if end is not None and (wrong := numbers[~exact & ~np.isnan(numbers)]).size:
+            cause = "names no vertex" if wrong[0] % 1 else f"{numbers.dtype} may have rounded"
+            raise InputError(
+                f"column {end!r} holds {wrong[0]}, which {cause}: the ends must be integers or "
+                "text, in the columns that --columns gives"
+            )
+        values = pa.array(numbers, from_pandas=True)
+    if pa.types.is_integer(values.type) and values.type != pa.uint64() and not values.null_count:
         return arrow.to_numbers(pc.cast(values, pa.int64()))
-    return compact(_trimmed(values, heading, first_row))
+    if pa.types.is_nested(values.type):
+        if end is not None:
+            raise InputError(f"column {end!r} holds {values.type}, not names")
+        return arrow.from_texts([""] * len(values))
+    try:
+        texts = pc.cast(values, pa.string()) if not isinstance(values, pa.ExtensionArray) else None
+    except pa.ArrowException:
+        texts = None
+    if texts is None:  # such as UUIDs, with their type or as bare bytes
+        spelled = (v.hex() if isinstance(v, bytes) else _text(v) for v in values.to_pylist())
+        texts = arrow.from_texts(list(spelled))
+    return compact(pc.utf8_trim_whitespace(texts.fill_null(arrow.from_texts([""])[0])))
 
 
-def _trimmed(values: pa.Array, heading: object, first_row: int = 0) -> pa.Array:
-    texts = pc.utf8_trim_whitespace(pc.cast(values, pa.string()))
-    if (empty := np.flatnonzero(arrow.text_lengths(texts) == 0)).size:
-        raise _missing_end(first_row + empty[0], heading)
-    return texts
-
-
-def from_frame(
-    frame: Any, *, columns: ColumnChoice | None, bipartite: bool, format: str
-) -> Network:
+def from_frame(frame: Any, options: Options, format: str) -> Network:
     """The network of a pandas frame of edges. Names other than text stay as they are."""
     import pandas as pd
 
-    headings = list(frame.columns)
-    if len(headings) > 2 and columns is None and frame.index.equals(frame.columns):
+    chosen_by_number = any(not isinstance(column, str) for column in options.columns or ())
+    if (frame.index.nlevels > 1 or frame.shape[1] == 1) and not chosen_by_number:
+        frame = frame.reset_index(allow_duplicates=True)
+    elif frame.index.name is not None and frame.index.name not in frame.columns:
+        frame = frame.assign(**{str(frame.index.name): frame.index})
+    headings, as_text = list(frame.columns), []
+    originals: dict[str, object] = {}
+    if len(headings) > 2 and options.columns is None and frame.index.equals(frame.columns):
         raise InputError(
-            "this square table looks like an adjacency matrix: pass it as a scipy sparse matrix. "
-            "If it holds edges, give columns"
+            "this square table may be an adjacency matrix: give format='matrix', or columns"
         )
-    ends = _find_ends(headings, columns)
-    numeric = [dtype.kind in "iuf" for dtype in frame.dtypes]
-    reading = _reading(format, headings, numeric, ends, bipartite)
-    textual = len(frame) > 0 and all(pd.api.types.is_string_dtype(frame.iloc[:, e]) for e in ends)
-    sides = []
-    for end in ends:
-        values = frame.iloc[:, end]
-        if (missing := np.flatnonzero(values.isna())).size:
-            raise _missing_end(missing[0], headings[end])
-        side = values if textual else np.asarray(values)
-        sides.append(_whole_numbers(side, headings[end]) if side.dtype.kind == "f" else side)
-    if textual:
-        one, other = (
-            _trimmed(pa.table({"end": side})["end"].combine_chunks(), headings[end])
-            for side, end in zip(sides, ends, strict=True)
-        )
-        return Network.from_pairs(*number_vertices([(one, other)], bipartite=bipartite), reading)
-    if all(side.dtype.kind in "iu" and np.all(side < 2**63) for side in sides):
-        one, other = (side.astype(np.int64) for side in sides)
-        return Network.from_pairs(*number_vertices([(one, other)], bipartite=bipartite), reading)
-    codes, distinct = pd.factorize(np.concatenate([side.astype(object) for side in sides]))
-    # The objects are numbered by their text, as the same names in a file would be.
-    texts = list(map(normal, distinct))
-    if not all(texts):
-        side_of, row = divmod(int(np.argmax(codes == texts.index(""))), len(frame))
-        raise _missing_end(row, headings[ends[side_of]])
-    spelled = arrow.from_texts(texts).take(arrow.from_integers(codes))
-    pieces = [(spelled[: len(frame)], spelled[len(frame) :])]
-    pairs, names = number_vertices(pieces, bipartite=bipartite)
-    if not bipartite:
-        originals: dict[str, object] = {}
-        for text, name in zip(texts, distinct, strict=True):
+
+    def read(column: int, is_end: bool) -> list[Column]:
+        values = frame.iloc[:, column]
+        textual = pd.api.types.is_string_dtype(values.dropna()) and len(values) > 0
+        as_text.extend([textual] * is_end)
+        if textual or values.dtype.kind in "iufb":
+            array = pa.table({"cells": values})["cells"].combine_chunks()
+            return [as_column(array, headings[column] if is_end else None)]
+        codes, distinct = pd.factorize(values.astype(object))
+        texts = list(map(normal, distinct))
+        for text, name in zip(texts, distinct, strict=True) if is_end else ():
             kept = text if isinstance(name, str) else name
             if originals.setdefault(text, kept) != kept:
-                raise InputError(
-                    f"{text} occurs both as text and as a number: give the ends one type"
-                )
-        names = object_array([originals[name] for name in names])
-    return Network.from_pairs(pairs, names, reading)
+                raise _two_types(text)
+        return [arrow.from_texts([*texts, ""]).take(arrow.from_integers(codes % (len(texts) + 1)))]
+
+    def respell(pairs: Integers, names: np.ndarray) -> tuple[Integers, np.ndarray, list[str]]:
+        mixed = len(set(as_text)) > 1 and not options.bipartite and not originals
+        if mixed and (both := np.intersect1d(*pairs.T)).size:
+            raise _two_types(names[both[0]])
+        if (any(as_text) and names.dtype != object) or originals:
+            names = object_array([originals.get(text, text) for text in map(str, names.tolist())])
+        return pairs, names, []
+
+    first = [list(map(_text, row)) for row in frame[:_FIRST_ROWS].itertuples(False, None)]
+    return _from_columns((headings, first), read, options, format, respell)
 
 
-def _find_ends(headings: Sequence[object], columns: ColumnChoice | None) -> tuple[int, int]:
-    if columns is None:
-        return likely_ends(headings)
-    return chosen_ends(columns, headings, len(headings))
+def _two_types(name: object) -> InputError:
+    return InputError(f"{name} occurs both as text and as a number: give the ends one type")
 
 
-def _reading(
+def _from_columns(
+    table: tuple[Sequence[object], Cells],
+    read: Callable[[int, bool], list[Column]],
+    options: Options,
     format: str,
-    headings: Sequence[object],
-    numeric: list[bool],
-    ends: tuple[int, int],
-    bipartite: bool,
-) -> Reading:
-    weighted = has_edge_weights(headings, len(headings), ends, numeric.__getitem__)
-    note = f"The ends of the edges are in columns {headings[ends[0]]!r} and {headings[ends[1]]!r}."
-    notes = (note,) if len(headings) > 2 else ()
-    return Reading(format=format, edge_weights_ignored=weighted, bipartite=bipartite, notes=notes)
-
-
-def _whole_numbers(values: np.ndarray, heading: object) -> np.ndarray:
-    if (large := np.flatnonzero(np.abs(values) >= exact_limit(values.dtype))).size:
-        raise InputError(
-            f"column {heading!r} holds {values[large[0]]}, which {values.dtype} may have rounded, "
-            "merging vertices: keep the names as integers or as text"
-        )
-    wrong = np.flatnonzero(values != np.floor(values))
-    if wrong.size:
-        raise InputError(
-            f"column {heading!r} holds {values[wrong[0]]}, which is neither text nor an exact "
-            "whole number, so it names no vertex. Choose the ends with --columns"
-        )
-    return values.astype(np.int64)
-
-
-def _missing_end(row: int, heading: object) -> InputError:
-    return InputError(f"row {row + 1} has a missing end: column {heading!r} is empty")
+    respell: Respell | None = None,
+) -> Network:
+    headings, first = table
+    if len(headings) < 2:
+        raise InputError(f"edges need two columns, but there is only {list(headings)}")
+    if options.columns is None and not role_ends(headings) and len(headings) > 2 and first:
+        refuse_other_shapes(first, headed=len(headings) < 5)
+    edges = Table(headings, first, proposed_ends(headings, len(headings), options), options)
+    edges.chunks = {column: read(column, column in edges.ends) for column in edges.wanted}
+    return table_network(edges, Reading(format, bipartite=options.bipartite), respell)

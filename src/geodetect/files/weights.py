@@ -1,10 +1,10 @@
-"""The user's own vertex weights, matched to a network by name."""
+"""The user's own vertex weights: a table is read, and joined to the network by name."""
 
 import io
 import math
 import os
+import re
 from collections.abc import Callable, Mapping
-from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,21 +16,24 @@ from geodetect.core.arrays import Floats
 from geodetect.core.checks import InputError
 from geodetect.core.triangles import MAX_WEIGHT, MIN_WEIGHT, checked_weights
 from geodetect.files import arrow
-from geodetect.files.columns import Table, read_plain_ends
-from geodetect.files.content import blaming, line_start, plain_text, read_bytes
+from geodetect.files.columns import Columns
+from geodetect.files.containers import is_workbook, sheet_text
+from geodetect.files.content import blaming, parsing, plain_text, read_bytes
 from geodetect.files.headings import plain
-from geodetect.files.layout import COMMENT, SPACED_COMMENT, Layout, find_layout, split_rows
 from geodetect.files.names import (
     NULL_WORDS,
     Column,
-    as_number,
     as_texts,
+    as_value,
     compact,
     encode,
+    first_empty,
     normal,
     normalized,
 )
 from geodetect.files.network import Network
+from geodetect.files.rows import COMMENT, SPACED_COMMENT, Layout
+from geodetect.files.spelling import whole_floats
 
 _NAME_HEADINGS = ("name", "vertex", "node", "id", "nodeid", "vertexid", "label")
 _WEIGHT_HEADINGS = ("weight", "weights", "w", "vertexweight", "nodeweight")
@@ -39,10 +42,10 @@ _WEIGHT_HEADINGS = ("weight", "weights", "w", "vertexweight", "nodeweight")
 class Entries(NamedTuple):
     """The rows of a table of weights."""
 
-    names: list[Column]  # in chunks
+    names: Column
     weights: Floats  # NaN for what is not a number
-    as_given: Callable[[int], tuple[str, object, object]]  # a row's place, name and weight
-    fault: InputError | None = None  # what is wrong with the row after these
+    given: Any  # the weights as they were written
+    place: Callable[[int], str]
 
 
 def read_weights(source: Any, network: Network, *, encoding: str | None = None) -> Floats:
@@ -52,178 +55,32 @@ def read_weights(source: Any, network: Network, *, encoding: str | None = None) 
     weight, or an array in the order of `network.names`. Other names are passed over.
     """
     if isinstance(source, str | os.PathLike):
-        vertices = _spelled(network.names)
         with blaming(source):
-            return _match(_file_entries(Path(source), network, vertices, encoding), vertices)
+            return _join(_file_entries(Path(source), network.names, encoding), network.names)
     if hasattr(source, "columns"):
-        return _match(_frame_entries(source, network), _spelled(network.names))
+        return _join(_frame_entries(source, network.names), network.names)
     if isinstance(source, Mapping) or hasattr(source, "items"):
         names, values = ([item[side] for item in source.items()] for side in (0, 1))
-        return _match(_entries(names, values, lambda row: "weights"), _spelled(network.names))
+        return _join(_entries(names, values, lambda row: "weights"), network.names)
     return checked_weights(network.graph, source)
 
 
-def _spelled(names: np.ndarray) -> Column:
-    return names if names.dtype.kind == "i" else arrow.from_texts(list(map(str, names.tolist())))
+def read_weight_list(path: str | os.PathLike[str]) -> Floats:
+    """The weights in a file, in the order of its rows. Zeros are allowed.
+
+    The file has one number on each line, or is a table as `read_weights` takes.
+    """
+    with blaming(path):
+        entries = _file_entries(Path(path), None, None)
+        if (wrong := np.flatnonzero(~(entries.weights >= 0) | np.isinf(entries.weights))).size:
+            place, value = entries.place(wrong[0]), str(entries.given[wrong[0]])
+            raise InputError(f"{place}: the weight {value!r} must be a number of at least 0")
+        return entries.weights.copy()
 
 
-def _entries(names: list[Any], values: list[Any], place: Callable[[int], str]) -> Entries:
-    column = compact(arrow.from_texts(list(map(str, names))))
+def _entries(names: list[Any], values: Any, place: Callable[[int], str]) -> Entries:
     weights = np.fromiter(map(_float, values), float, len(values))
-    return Entries([column], weights, lambda row: (place(row), names[row], values[row]))
-
-
-def _file_entries(path: Path, network: Network, vertices: Column, encoding: str | None) -> Entries:
-    content = read_bytes(path)
-    if content.startswith(b"PAR1"):
-        import pandas as pd
-
-        try:
-            frame = pd.read_parquet(io.BytesIO(content))
-        except ValueError as error:
-            raise InputError(f"not valid Parquet: {error}") from None
-        return _frame_entries(frame, network)
-    text = plain_text(content, encoding)
-    marked = isinstance(vertices, pa.Array) and len(arrow.starting_with(vertices, b"#%"))
-    layout = find_layout(text, SPACED_COMMENT if marked else COMMENT)
-    first_line, width, name, weight = _find_columns(layout, vertices)
-    table = Table(layout, (name, weight), None, width)
-    return _plain_entries(text, first_line, table) or _row_entries(text, first_line, table, width)
-
-
-def _plain_entries(text: bytes, first_line: int, table: Table) -> Entries | None:
-    """The entries, if every line is one full row with a number for its weight."""
-    layout = table.layout
-    try:  # the titles and the header must be sound too
-        list(split_rows(layout.lines[: first_line - 1], layout.separator, layout.comment))
-    except InputError:
-        return None
-    if not (pieces := read_plain_ends(text, line_start(text, first_line), table)):
-        return None
-    names, values = (pa.chunked_array([as_texts(p[side]) for p in pieces]) for side in (0, 1))
-    try:
-        weights = arrow.to_numbers(pc.cast(values, pa.float64()).combine_chunks())
-    except pa.ArrowInvalid:
-        return None
-    return Entries(
-        [piece[0] for piece in pieces],
-        weights,
-        lambda row: (f"line {first_line + row}", names[row].as_py(), values[row].as_py()),
-    )
-
-
-def _row_entries(text: bytes, first_line: int, table: Table, width: int) -> Entries:
-    layout, (name, weight) = table.layout, table.ends
-    lines, names, values, fault = [], [], [], None
-    try:
-        for line, cells in split_rows(text.decode().split("\n"), layout.separator, layout.comment):
-            if line < first_line:
-                continue
-            if len(cells) > width:
-                raise InputError(f"line {line} has {len(cells)} cells, but the table has {width}")
-            cells += [""] * width
-            lines.append(line)
-            names.append(cells[name])
-            values.append(cells[weight])
-    except InputError as error:
-        fault = error
-    return _entries(names, values, lambda row: f"line {lines[row]}")._replace(fault=fault)
-
-
-def _find_columns(layout: Layout, vertices: Column) -> tuple[int, int, int, int]:
-    """The first line after any title and header, the width, and the columns of name and weight."""
-    for row in layout.sample[:30]:
-        headings = list(map(plain, row.cells))
-        if len(headings) > 1 and (weight := _find(headings, _WEIGHT_HEADINGS)) is not None:
-            name = _find(headings, _NAME_HEADINGS)
-            if name is not None or len(headings) == 2:
-                return (
-                    row.line + 1,
-                    len(headings),
-                    int(weight == 0) if name is None else name,
-                    weight,
-                )
-    if layout.width > 2:
-        raise InputError("with more than two columns, two must be headed 'name' and 'weight'")
-    known = cache(lambda: set(normalized(as_texts(vertices)).to_pylist()))
-    for row in layout.sample:
-        if as_number(row.cells[-1]) is not None or normal(row.cells[0]) in known():
-            return row.line, 2, 0, 1
-    raise InputError("no row holds a vertex's name and its weight")
-
-
-def _find(headings: list[str], words: tuple[str, ...]) -> int | None:
-    return next((headings.index(word) for word in words if word in headings), None)
-
-
-def _frame_entries(frame: Any, network: Network) -> Entries:
-    headings = list(map(plain, frame.columns))
-    name, weight = _find(headings, _NAME_HEADINGS), _find(headings, _WEIGHT_HEADINGS)
-    if weight is None and len(headings) not in (1, 2):
-        raise InputError(f"a column must be headed 'weight', but they are {list(frame.columns)}")
-    if weight is None and len(headings) == 1:
-        name, weight = None, 0
-    elif weight is None:  # the name comes first, unless its heading puts it second
-        name, weight = (1, 0) if name == 1 else (0, 1)
-    elif name is None and len(headings) == 2 and not _index_has_names(frame, 1 - weight, network):
-        name = 1 - weight
-    names = frame.index if name is None else frame.iloc[:, name]
-    return _entries(names.tolist(), frame.iloc[:, weight].tolist(), lambda row: f"row {row + 1}")
-
-
-def _index_has_names(frame: Any, other: int, network: Network) -> bool:
-    """Whether the names are in the index, not in the one column beside the weights."""
-    import pandas as pd
-
-    index, column = frame.index, frame.iloc[:, other]
-    if index.name is not None or index.dtype.kind not in "iu":
-        return True
-    if column.dtype.kind not in "iuf" or np.array_equal(index, column):
-        return False
-    # Both hold numbers. Names come before weights, unless rows are labelled with them on purpose.
-    labelled = (
-        not index.equals(pd.RangeIndex(len(frame)))
-        and index.unique().isin(network.names).sum() == network.graph.n
-    )
-    if other == 0 and not labelled:
-        return False
-    raise InputError(
-        f"the names could be in the index or in column {column.name!r}: head that column 'name', "
-        "or pass the column of weights alone"
-    )
-
-
-def _match(entries: Entries, vertices: Column) -> Floats:
-    n, weights = len(vertices), entries.weights
-    columns = [vertices, *entries.names]
-    codes, _ = encode([normalized(c) if isinstance(c, pa.Array) else c for c in columns])
-    if n and codes[n - 1] < n - 1:
-        raise InputError("some vertex names differ only in type, so give the weights as an array")
-    rows = np.flatnonzero(codes[n:] < n)
-    owners, weights = codes[n:][rows], weights[rows]
-    first_rows = np.full(n, len(rows))
-    np.minimum.at(first_rows, owners, np.arange(len(rows)))
-    matched = np.append(weights, math.nan)[first_rows]
-    wrong = np.concatenate([_are_empty(names) for names in entries.names])
-    wrong[rows] |= ~_in_range(weights) | (weights != matched[owners])
-    if wrong.any():
-        raise _refusal(*entries.as_given(int(np.argmax(wrong))))
-    if entries.fault:
-        raise entries.fault
-    if (missing := np.flatnonzero(np.isnan(matched))).size:
-        more = f", nor have {missing.size - 1:,} others" if missing.size > 1 else ""
-        raise InputError(f"vertex {str(vertices[missing[0]])!r} has no weight{more}")
-    return matched
-
-
-def _are_empty(names: Column) -> np.ndarray:
-    if isinstance(names, np.ndarray):
-        return np.zeros(len(names), np.bool_)
-    return arrow.text_lengths(names) == 0
-
-
-def _in_range(weights: Any) -> Any:
-    return (weights >= MIN_WEIGHT) & (weights <= MAX_WEIGHT)
+    return Entries(compact(arrow.from_texts(list(map(str, names)))), weights, values, place)
 
 
 def _float(value: Any) -> float:
@@ -233,18 +90,145 @@ def _float(value: Any) -> float:
         return math.nan
 
 
-def _refusal(place: str, name: object, value: Any) -> InputError:
-    weight = _float(value)
-    if str(name) == "":
-        return InputError(f"{place} has a weight, but no name")
-    if _in_range(weight):
-        return InputError(f"{place} gives vertex {name!r} a second weight")
-    if weight <= 0:
-        cause = f"is {value}, but must be positive"
-    elif not math.isnan(weight):
+def _file_entries(path: Path, vertices: np.ndarray | None, encoding: str | None) -> Entries:
+    content = read_bytes(path)
+    if content.startswith(b"PAR1"):
+        import pandas as pd
+
+        with parsing("Parquet"):
+            return _frame_entries(pd.read_parquet(io.BytesIO(content)), vertices)
+    workbook = re.match(rb"PK\x03|\xd0\xcf\x11", content) and is_workbook(content)
+    text = sheet_text(content, None)[1] if workbook else plain_text(content, encoding)
+    marks = vertices is not None and vertices.dtype == object and (b"#" in text or b"%" in text)
+    marked = marks and any(str(name).startswith(("#", "%")) for name in vertices)  # type: ignore[union-attr]
+    layout = Layout(text, SPACED_COMMENT if marked else COMMENT)
+    line, header, name, weight = _find_columns(layout, vertices)
+    width = len(header) or weight + 1
+    body = Columns(layout, line, [name, weight], width, header)
+    if long := next((row for row in body.odd if len(row.cells) > width), None):
+        raise InputError(f"line {long.line} has {len(long.cells)} cells, but the table has {width}")
+    if not sum(map(len, body.lines)):
+        raise InputError("no row holds a weight")
+    names, given = (pa.concat_arrays(list(map(as_texts, body.chunks[c]))) for c in (name, weight))
+    numerals = given if layout.separator == "," else _with_points(given, body.place)
+    try:
+        weights = arrow.to_numbers(pc.cast(numerals, pa.float64()))
+    except pa.ArrowInvalid:
+        weights = np.array(list(map(_float, numerals.to_pylist())))
+    return Entries(compact(names), weights, given, body.place)
+
+
+def _with_points(numerals: pa.Array, place: Callable[[int], str]) -> pa.Array:
+    """Decimal commas as points, unless they might group thousands."""
+    commas = pc.match_substring(numerals, ",")
+    if not commas.true_count:
+        return numerals
+    grouped = arrow.matches(numerals, r"[1-9]\d{0,2},\d{3}").true_count == commas.true_count
+    if grouped or pc.match_substring(numerals, ".").true_count:
+        row = pc.indices_nonzero(commas)[0].as_py()
+        raise InputError(
+            f"{place(row)}: the comma in {numerals[row]} may mark decimals or thousands: write "
+            "every weight like 1234.5"
+        )
+    return pc.replace_substring(numerals, ",", ".")
+
+
+def _find_columns(layout: Layout, vertices: np.ndarray | None) -> tuple[int, list[str], int, int]:
+    """The first line after any title and header, the header, and the columns of name and weight."""
+    for row in layout.sample[:30]:
+        name, weight = _find(row.cells, _NAME_HEADINGS), _find(row.cells, _WEIGHT_HEADINGS)
+        if weight is not None and vertices is None and len(row.cells) >= layout.width - 1:
+            shift = max(layout.width - len(row.cells), 0)  # R puts no heading above its row names
+            return row.line + 1, [""] * shift + row.cells, 0, weight + shift
+        if weight is not None and (name is not None or len(row.cells) == 2 == layout.width):
+            return row.line + 1, row.cells, int(weight == 0) if name is None else name, weight
+    last = layout.sample[-1]
+    if (
+        vertices is None
+        and layout.separator == ","
+        and re.fullmatch(r"\d+,\d+", ",".join(last.cells))
+    ):
+        raise InputError(
+            f"{last} may have a decimal comma: write 1.5, or add the header name,weight"
+        )
+    if layout.width > 2:
+        raise InputError("with more than two columns, two must be headed 'name' and 'weight'")
+    for row in layout.sample:
+        if (
+            as_value(row.cells[-1]) is not None
+            or re.fullmatch(NULL_WORDS, row.cells[-1])
+            or (vertices is not None and normal(row.cells[0]) in map(str, vertices.tolist()))
+        ):
+            return row.line, [], 0, 1 if vertices is not None else layout.width - 1
+    raise InputError("no row holds a vertex's name and its weight")
+
+
+def _find(headings: Any, words: tuple[str, ...]) -> int | None:
+    headings = list(map(plain, headings))
+    return next((headings.index(word) for word in words if word in headings), None)
+
+
+def _frame_entries(frame: Any, vertices: np.ndarray | None) -> Entries:
+    name, weight = _find(frame.columns, _NAME_HEADINGS), _find(frame.columns, _WEIGHT_HEADINGS)
+    width = len(frame.columns)
+    if weight is None and width not in (1, 2):
+        raise InputError(f"a column must be headed 'weight', but they are {list(frame.columns)}")
+    if weight is None:  # the name comes first, unless its heading puts it second
+        name, weight = (None, 0) if width == 1 else (1, 0) if name == 1 else (0, 1)
+    elif name is None and width == 2 and vertices is not None:
+        name = None if _index_has_names(frame, 1 - weight, vertices) else 1 - weight
+    names = frame.index if name is None else frame.iloc[:, name]
+    return _entries(names.tolist(), frame.iloc[:, weight].tolist(), lambda row: f"row {row + 1}")
+
+
+def _index_has_names(frame: Any, other: int, vertices: np.ndarray) -> bool:
+    """Whether the names are in the index, not in the one column beside the weights."""
+    index, column = frame.index, frame.iloc[:, other]
+    if index.name is not None or index.dtype.kind not in "iu":
+        return True
+    if column.dtype.kind not in "iuf" or np.array_equal(index, column):
+        return False
+    # Both hold numbers. Names come before weights, unless rows are labelled with them on purpose.
+    counted = np.array_equal(index, np.arange(len(frame)))
+    if other == 0 and (counted or index.unique().isin(vertices).sum() < len(vertices)):
+        return False
+    raise InputError(
+        f"the names could be in the index or in column {column.name!r}: head that column 'name', "
+        "or pass the column of weights alone"
+    )
+
+
+def _join(entries: Entries, vertices: np.ndarray) -> Floats:
+    n, names, known = len(vertices), entries.names, vertices
+    if (row := first_empty([names])) is not None:
+        raise InputError(f"{entries.place(row)} has a weight, but no name")
+    if vertices.dtype.kind != "i":
+        known = normalized(arrow.from_texts(list(map(str, vertices.tolist()))))
+    elif isinstance(names, pa.Array) and (whole := whole_floats(names)) is not None:
+        names = whole  # 1e+05 is the vertex 100000, as among the edges
+    codes, _ = encode([known, normalized(names) if isinstance(names, pa.Array) else names])
+    if n and codes[n - 1] < n - 1:
+        raise InputError("some vertex names differ only in type, so give the weights as an array")
+    rows = np.flatnonzero(codes[n:] < n)
+    owners, weights = codes[n:][rows], entries.weights[rows]
+    first_rows = np.full(n, len(rows))
+    np.minimum.at(first_rows, owners, np.arange(len(rows)))
+    matched = np.append(weights, math.nan)[first_rows]
+    fit = (weights >= MIN_WEIGHT) & (weights <= MAX_WEIGHT)
+    if (wrong := np.flatnonzero(~fit | (weights != matched[owners]))).size:
+        row, weight, name = rows[wrong[0]], weights[wrong[0]], str(vertices[owners[wrong[0]]])
+        value = str(entries.given[row])
+        if fit[wrong[0]]:
+            raise InputError(f"{entries.place(row)} gives vertex {name!r} a second weight")
         cause = f"is {value}, but must be from {MIN_WEIGHT:g} to {MAX_WEIGHT:g}"
-    elif plain(value) in ("", *NULL_WORDS):
-        cause = "is missing"
-    else:
-        cause = f"is {value!r}, but must be a number written like 1234.5"
-    return InputError(f"{place}: the weight of vertex {str(name)!r} {cause}")
+        if weight <= 0:
+            cause = f"is {value}, but must be positive"
+        elif re.fullmatch(f"|{NULL_WORDS}", value):
+            cause = "is missing"
+        elif math.isnan(weight):
+            cause = f"is {value!r}, but must be a number written like 1234.5"
+        raise InputError(f"{entries.place(row)}: the weight of vertex {name!r} {cause}")
+    if (missing := np.flatnonzero(np.isnan(matched))).size:
+        more = f", nor have {missing.size - 1:,} others" if missing.size > 1 else ""
+        raise InputError(f"vertex {str(vertices[missing[0]])!r} has no weight{more}")
+    return matched

@@ -18,7 +18,7 @@ from geodetect.core.checks import InputError
 from geodetect.core.graph import Graph
 from geodetect.files import arrow
 from geodetect.files.content import blaming
-from geodetect.files.formats import WRITTEN_SUFFIXES, format_of_suffix
+from geodetect.files.formats import WRITTEN, WRITTEN_SUFFIXES, format_of_suffix
 from geodetect.files.network import object_array
 
 _ROWS_AT_ONCE = 1 << 20
@@ -40,7 +40,7 @@ _SAFE_INTEGER = re.compile(r"0|[1-9][0-9]{0,10}")  # longer ones are shown and s
 def graph_suffix(path: Path) -> str:
     """The suffix that decides the format of a file to be written."""
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    if format_of_suffix(suffix) in (None, "metis"):
+    if format_of_suffix(suffix) not in WRITTEN:
         raise InputError(f"{path}: the name must end in {WRITTEN_SUFFIXES}, with .gz if wanted")
     return suffix
 
@@ -52,12 +52,9 @@ def write_graph(graph: Graph, path: Path, *, comment: str) -> None:
     vertices = np.arange(1, graph.n + 1)[:, None]
     if format in ("edges", "parquet"):
         edges = np.concatenate([edges, vertices[graph.degrees() == 0].repeat(2, axis=1)])
+    if format == "parquet":
+        return write_table({"source": edges[:, 0], "target": edges[:, 1]}, path)
     with _open(path) as file:
-        if format == "parquet":
-            from pyarrow import parquet
-
-            parquet.write_table(pa.table({"source": edges[:, 0], "target": edges[:, 1]}), file)
-            return
         for template, rows in _sections(suffix, comment, vertices, edges):
             if rows is None:
                 file.write(template.encode())
@@ -116,16 +113,28 @@ def _fill(template: str, rows: Integers) -> Iterator[bytes]:
 
 
 def write_table(columns: Mapping[str, Any], path: Path) -> None:
-    """Write columns as CSV. NaN becomes a blank, and a mask 0 and 1."""
+    """Write columns as CSV, or as Parquet by the suffix. NaN becomes a blank, a mask 0 and 1."""
     arrays = {
         name: pa.array(values.view(np.uint8) if values.dtype == bool else values, from_pandas=True)
         for name, values in columns.items()
     }
     with _open(path) as file:
+        if format_of_suffix(Path(path.name.lower().removesuffix(".gz")).suffix) == "parquet":
+            from pyarrow import parquet
+
+            parquet.write_table(pa.table(arrays), file)
+            return
         if any(values.dtype == object for values in columns.values()):
             file.write("\ufeff".encode())  # without it, Excel garbles accents
         file.write(",".join(arrays).encode() + b"\n")
         csv.write_csv(pa.table(arrays), file, csv.WriteOptions(include_header=False))
+
+
+def write_named_table(names: np.ndarray, columns: Mapping[str, Any], path: Path) -> None:
+    """Write a table of vertices twice: as CSV for spreadsheets, and as Parquet with exact names."""
+    write_table({"name": spreadsheet_names(names), **columns}, path)
+    exact = names if names.dtype != object else object_array(list(map(str, names.tolist())))
+    write_table({"name": exact, **columns}, path.with_suffix(".parquet"))
 
 
 def spreadsheet_names(names: np.ndarray) -> np.ndarray:

@@ -15,14 +15,14 @@ from matplotlib.figure import Figure
 
 from geodetect.core.atomic import atomic_writer
 from geodetect.files.content import blaming
-from geodetect.files.write import spreadsheet_names, write_table
+from geodetect.files.write import write_named_table
 from geodetect.network import wording
 from geodetect.network.analysis import Analysis
 from geodetect.network.counts import count_rows
 from geodetect.plots import network as plots
 from geodetect.plots.style import STYLE
 
-OUTPUTS = ("summary.json", "vertices.csv", "report.html")
+OUTPUTS = ("summary.json", "vertices.csv", "report.html", "vertices.parquet")
 _VERTICES_LISTED = 25
 
 
@@ -34,19 +34,18 @@ class _Picture(NamedTuple):
 
 def save_analysis(analysis: Analysis, folder: str | os.PathLike[str]) -> None:
     """Write summary.json, vertices.csv and report.html into a folder, which is made if need be."""
-    summary, table, report = (Path(folder, name) for name in OUTPUTS)
+    summary, table, report, _ = (Path(folder, name) for name in OUTPUTS)
     page = render_report(analysis)
     with blaming(summary):
         summary.unlink(missing_ok=True)  # it is written last, and so marks a whole set
-    columns = {"name": spreadsheet_names(analysis.network.names)} | analysis.columns()
-    write_table(columns, table)
+    write_named_table(analysis.network.names, analysis.columns(), table)
     for path, text in ((report, page), (summary, json.dumps(analysis.summary, indent=2) + "\n")):
         with blaming(path), atomic_writer(path, binary=True) as file:
             file.write(text.encode(errors="replace"))
 
 
 def render_report(analysis: Analysis) -> str:
-    source = Path(__file__).with_name("report.html").read_text(encoding="utf-8")
+    source = Path(__file__).with_name("report.html", "vertices.parquet").read_text(encoding="utf-8")
     template = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined)
     summary, columns = analysis.summary, analysis.columns()
     leading = np.lexsort((-columns["degree"], -columns["probability"].round(3)))[:_VERTICES_LISTED]

@@ -51,6 +51,9 @@ PARAMETERS = {
     "header": Field(_flag, None),
     "bipartite": Field(_flag, False),
     "encoding": Field(_text, None),
+    "threshold": Field(fields.number, None),
+    "values": Field(_text, None),
+    "part": Field(_text, None),
 }
 OPTIONS = {
     "level": Field(fields.number, 0.05),

@@ -28,6 +28,7 @@ _OF_THE_FILE = ("nonisolated_vertices", "loops_dropped", "repeats_dropped", "edg
 
 def load(parameters: Parameters) -> Network:
     options = {key: parameters[key] for key in ("format", "header", "bipartite", "encoding")}
+    options |= {key: parameters.get(key) for key in ("threshold", "values", "part")}  # new in 0.3.0
     columns = parameters["source"] and (parameters["source"], parameters["target"])
     return read_network(parameters["file"], columns=columns, **options)
 

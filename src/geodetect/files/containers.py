@@ -1,0 +1,131 @@
+"""Files that hold several things: zip archives, workbooks, and SciPy's and MATLAB's matrices."""
+
+import csv
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date
+from pathlib import PurePosixPath
+from typing import Any
+
+import numpy as np
+
+from geodetect.core.checks import InputError
+from geodetect.files.content import check_length, parsing, plain_text
+from geodetect.files.declared import choose_part, from_ids
+from geodetect.files.headings import plain
+from geodetect.files.matrices import from_matrix
+from geodetect.files.network import Network, Options
+
+_ASIDE = re.compile(
+    r"(?i)(.*/)?(\..*|read.?me.*|licen[cs]e.*|(nodes|gprops)\.csv|.*\.(html?|pdf|md))|__MACOSX/.*"
+)
+_EDGES = re.compile(r"(?i)(.*/)?((edge|link|tie)s?.?(list)?(\.\w+)?|out\..*)")
+
+
+def open_zip(content: bytes) -> zipfile.ZipFile:
+    with parsing("zip"):
+        archive = zipfile.ZipFile(io.BytesIO(content))
+    check_length(sum(member.file_size for member in archive.infolist()))
+    return archive
+
+
+def is_workbook(content: bytes) -> bool:
+    if content.startswith(b"PK"):
+        return not {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}.isdisjoint(
+            open_zip(content).namelist()
+        )
+    return content.startswith(b"\xd0\xcf\x11\xe0")
+
+
+def _choose(names: list[str], part: str | None) -> str:
+    likely = [name for name in names if not _ASIDE.fullmatch(name)]
+    return choose_part(names, [name for name in likely if _EDGES.fullmatch(name)] or likely, part)
+
+
+def zip_member(archive: zipfile.ZipFile, part: str | None) -> tuple[str, bytes]:
+    name = _choose([name for name in archive.namelist() if not name.endswith("/")], part)
+    with parsing("zip"):
+        return name, archive.read(name)
+
+
+def with_nodes(network: Network, archive: zipfile.ZipFile, member: str) -> Network:
+    """Add the names and the isolated vertices of a nodes.csv beside the edges."""
+    path = str(PurePosixPath(member).with_name("nodes.csv"))
+    if path not in archive.namelist() or network.reading.bipartite:
+        return network
+    with parsing("nodes.csv"):
+        lines = io.StringIO(plain_text(archive.read(path), None).decode())
+        header, *rows = filter(None, csv.reader(lines, skipinitialspace=True))
+        columns = dict(zip(map(plain, header), map(list, zip(*rows, strict=False)), strict=False))
+    if not (ids := columns.get("index") or columns.get("id")):
+        return network
+    ends = list(map(str, network.names[network.graph.edges()].ravel().tolist()))
+    named = from_ids(
+        ids, ends, [columns.get(key, []) for key in ("name", "label")], network.reading
+    )
+    return replace(network, graph=named.graph, names=named.names, reading=named.reading)
+
+
+def sheet_text(content: bytes, part: str | None) -> tuple[str, bytes]:
+    """The name of a workbook's sheet, and its cells as CSV."""
+    from python_calamine import CalamineWorkbook
+
+    def written(cell: object) -> object:
+        if isinstance(cell, date):  # which may have been a name such as MARCH1
+            return "#DATE!"
+        return int(cell) if isinstance(cell, float) and cell % 1 == 0 and abs(cell) < 1e15 else cell
+
+    with parsing("as a workbook"):
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+        name = _choose([name for name, sheet in sheets.items() if sheet.start], part)
+        rows = sheets[name].to_python()
+    text = io.StringIO()
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(written, r) for r in rows)
+    return name, text.getvalue().encode()
+
+
+def read_npz(content: bytes, options: Options) -> Network:
+    from scipy.sparse import load_npz
+
+    if "format.npy" not in open_zip(content).namelist():
+        raise InputError("these are NumPy arrays: load one in Python, and pass it to gd.analyze")
+    with parsing("npz"):
+        matrix = _checked(load_npz(io.BytesIO(content)))
+    return from_matrix(matrix, options, "npz", 0)
+
+
+def read_mat(content: bytes, options: Options) -> Network:
+    from scipy.io import loadmat
+
+    if content.startswith(b"MATLAB 7.3"):
+        raise InputError("this MATLAB file is of version 7.3: save it with -v7")
+    with parsing("MATLAB") as caught:
+        matrices = dict(_matrices(loadmat(io.BytesIO(content), simplify_cells=True), ""))
+    square = [name for name, matrix in matrices.items() if matrix.shape[0] == matrix.shape[1]]
+    name = choose_part(list(matrices), square or list(matrices), options.part)
+    if name not in square and not options.bipartite:
+        raise InputError(
+            f"{name} has the shape {matrices[name].shape}. If it joins two sides, give "
+            "--bipartite. If it lists edges, save it as CSV"
+        )
+    notes = [f"The matrix is {name}.", *(f"SciPy warns: {w.message}" for w in caught)]
+    return from_matrix(matrices[name], options, "mat", 1, notes)
+
+
+def _matrices(variables: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+    for name, value in variables.items():
+        if isinstance(value, dict):
+            yield from _matrices(value, f"{prefix}{name}.")
+        elif np.ndim(value if hasattr(value, "shape") else 0) == 2 and value.dtype.kind in "biufc":
+            yield prefix + name, _checked(value)
+
+
+def _checked(matrix: Any) -> Any:
+    """SciPy's kernels trust the indices that a file gives."""
+    if hasattr(matrix, "check_format"):
+        matrix.check_format(full_check=True)
+    return matrix
