@@ -45,7 +45,7 @@ def save_analysis(analysis: Analysis, folder: str | os.PathLike[str]) -> None:
 
 
 def render_report(analysis: Analysis) -> str:
-    source = Path(__file__).with_name("report.html", "vertices.parquet").read_text(encoding="utf-8")
+    source = Path(__file__).with_name("report.html").read_text(encoding="utf-8")
     template = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined)
     summary, columns = analysis.summary, analysis.columns()
     leading = np.lexsort((-columns["degree"], -columns["probability"].round(3)))[:_VERTICES_LISTED]
