@@ -116,6 +116,8 @@ REFUSED = {
     "two rows": ("1,2,3,3\n2,3,1,4\n", "two rows.*--format transposed"),
     "rectangle": ("who,x,y,z\na,1,0,1\nb,0,1,1\n", "matrix"),
     "dense rectangle": ("a,.3,.2,.5\nb,.1,.7,.4\nc,.6,.8,.9\nd,.2,.1,.3\n", "measurements"),
+    "matrix with a remark": (",a,b,c,d,note\na,0,2,3,1,x\nb,2,0,1,4,y\nc,3,1,0,2,z\nd,1,4,2,0,x\n", "matrix"),
+    "matrix with totals": (",a,b,c,All\na,0,1,1,2\nb,1,0,0,1\nc,1,0,0,1\nAll,2,1,1,4\n", "totals"),
     "similarities": (SIMILAR, "from 0.1 to 0.9.*--threshold"),
     "all pairs": (PAIRS, "absent ties.*--threshold 0"),
     "NA among numbers": ("1,2\n2,3\n3,NA\n", r"'NA' \(line 3\) is a missing end"),

@@ -24,7 +24,7 @@ class Columns:
     """The `wanted` columns of the rows from `line` on, which should have `width` cells each."""
 
     def __init__(
-        self, layout: Layout, line: int, wanted: list[int], width: int, header: list[str]
+        self, layout: Layout, line: int, width: int, header: list[str], wanted: list[int]
     ) -> None:
         self.layout, self.width, self.header = layout, width, header
         self.chunks: dict[int, list[Column]] = {column: [] for column in wanted}
@@ -55,7 +55,7 @@ class Columns:
         """The cells, if every line of the block is one full row."""
         if self.layout.separator != BLANKS:
             return None if self.layout.separator == GAPS else self._parse(block)
-        if b"{" in block:  # the attributes of networkx
+        if b"{" in block and b"{" in (block := block.replace(b" {}\n", b"\n")):  # of networkx
             whole = pc.replace_substring_regex(
                 arrow.from_texts([block.decode()]), r" \{.*\}\n", "\n"
             )

@@ -5,72 +5,59 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import date
-from pathlib import PurePosixPath
 from typing import Any
-
-import numpy as np
 
 from geodetect.core.checks import InputError
 from geodetect.files.content import check_length, parsing, plain_text
 from geodetect.files.declared import choose_part, from_ids
 from geodetect.files.headings import plain
 from geodetect.files.matrices import from_matrix
-from geodetect.files.network import Network, Options
+from geodetect.files.network import Edges, Options
 
-_ASIDE = re.compile(
-    r"(?i)(.*/)?(\..*|read.?me.*|licen[cs]e.*|(nodes|gprops)\.csv|.*\.(html?|pdf|md))|__MACOSX/.*"
-)
-_EDGES = re.compile(r"(?i)(.*/)?((edge|link|tie)s?.?(list)?(\.\w+)?|out\..*)")
+_ASIDE = re.compile(r"(?i)(^|/)(\.|read.?me|licen[cs]e|(nodes|gprops)\.csv$)|\.(html?|pdf|md)$")
+_EDGES = re.compile(r"(?i)(^|/)((edge|link|tie)s?.?(list)?(\.\w+)?$|out\.)")
+_IN_WORKBOOKS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+CONTAINER = rb"PK(\x03\x04|\x05\x06)|\xd0\xcf\x11\xe0"
 
 
-def open_zip(content: bytes) -> zipfile.ZipFile:
+def _open_zip(content: bytes) -> zipfile.ZipFile:
     with parsing("zip"):
         archive = zipfile.ZipFile(io.BytesIO(content))
     check_length(sum(member.file_size for member in archive.infolist()))
     return archive
 
 
-def is_workbook(content: bytes) -> bool:
-    if content.startswith(b"PK"):
-        return not {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}.isdisjoint(
-            open_zip(content).namelist()
-        )
-    return content.startswith(b"\xd0\xcf\x11\xe0")
-
-
 def _choose(names: list[str], part: str | None) -> str:
-    likely = [name for name in names if not _ASIDE.fullmatch(name)]
-    return choose_part(names, [name for name in likely if _EDGES.fullmatch(name)] or likely, part)
+    likely = [name for name in names if not _ASIDE.search(name)]
+    return choose_part(names, list(filter(_EDGES.search, likely)) or likely, part)
 
 
-def zip_member(archive: zipfile.ZipFile, part: str | None) -> tuple[str, bytes]:
-    name = _choose([name for name in archive.namelist() if not name.endswith("/")], part)
+def choose_member(content: bytes, part: str | None) -> tuple[str, bytes, bytes]:
+    """The name and content of a zip member or a sheet, and of any nodes.csv beside it."""
+    archive = _open_zip(content) if content.startswith(b"PK") else None
+    if archive is None or not _IN_WORKBOOKS.isdisjoint(members := archive.namelist()):
+        return *_sheet(content, part), b""
+    name = _choose([member for member in members if not member.endswith("/")], part)
+    nodes = re.sub(r"[^/]+$", "nodes.csv", name, count=1)
     with parsing("zip"):
-        return name, archive.read(name)
+        return name, archive.read(name), archive.read(nodes) if nodes in members else b""
 
 
-def with_nodes(network: Network, archive: zipfile.ZipFile, member: str) -> Network:
-    """Add the names and the isolated vertices of a nodes.csv beside the edges."""
-    path = str(PurePosixPath(member).with_name("nodes.csv"))
-    if path not in archive.namelist() or network.reading.bipartite:
-        return network
+def with_nodes(found: Edges, table: bytes) -> Edges:
+    """Add the names and the isolated vertices of a table of nodes."""
     with parsing("nodes.csv"):
-        lines = io.StringIO(plain_text(archive.read(path), None).decode())
-        header, *rows = filter(None, csv.reader(lines, skipinitialspace=True))
-        columns = dict(zip(map(plain, header), map(list, zip(*rows, strict=False)), strict=False))
-    if not (ids := columns.get("index") or columns.get("id")):
-        return network
-    ends = list(map(str, network.names[network.graph.edges()].ravel().tolist()))
-    named = from_ids(
-        ids, ends, [columns.get(key, []) for key in ("name", "label")], network.reading
-    )
-    return replace(network, graph=named.graph, names=named.names, reading=named.reading)
+        lines = io.StringIO(plain_text(table, None).decode())
+        rows = filter(None, csv.reader(lines, skipinitialspace=True))
+        columns = {plain(heading): cells for heading, *cells in zip(*rows, strict=False)}
+    if found.reading.bipartite or not (ids := columns.get("index") or columns.get("id")):
+        return found
+    labels = [columns.get(key, []) for key in ("name", "label")]
+    return from_ids(ids, list(map(str, found.names[found.pairs.ravel()])), labels, found.reading)
 
 
-def sheet_text(content: bytes, part: str | None) -> tuple[str, bytes]:
-    """The name of a workbook's sheet, and its cells as CSV."""
+def _sheet(content: bytes, part: str | None) -> tuple[str, bytes]:
+    """The name of a workbook's sheet, and its cells as text."""
     from python_calamine import CalamineWorkbook
 
     def written(cell: object) -> object:
@@ -82,23 +69,22 @@ def sheet_text(content: bytes, part: str | None) -> tuple[str, bytes]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
         name = _choose([name for name, sheet in sheets.items() if sheet.start], part)
-        rows = sheets[name].to_python()
-    text = io.StringIO()
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(written, r) for r in rows)
+        rows = (map(written, row) for row in sheets[name].to_python())
+    csv.writer(text := io.StringIO(), delimiter="\t", lineterminator="\n").writerows(rows)
     return name, text.getvalue().encode()
 
 
-def read_npz(content: bytes, options: Options) -> Network:
+def read_npz(content: bytes, options: Options) -> Edges:
     from scipy.sparse import load_npz
 
-    if "format.npy" not in open_zip(content).namelist():
+    if "format.npy" not in _open_zip(content).namelist():
         raise InputError("these are NumPy arrays: load one in Python, and pass it to gd.analyze")
     with parsing("npz"):
         matrix = _checked(load_npz(io.BytesIO(content)))
     return from_matrix(matrix, options, "npz", 0)
 
 
-def read_mat(content: bytes, options: Options) -> Network:
+def read_mat(content: bytes, options: Options) -> Edges:
     from scipy.io import loadmat
 
     if content.startswith(b"MATLAB 7.3"):
@@ -120,7 +106,7 @@ def _matrices(variables: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any
     for name, value in variables.items():
         if isinstance(value, dict):
             yield from _matrices(value, f"{prefix}{name}.")
-        elif np.ndim(value if hasattr(value, "shape") else 0) == 2 and value.dtype.kind in "biufc":
+        elif getattr(value, "ndim", 0) == 2 and value.dtype.kind in "biufc":
             yield prefix + name, _checked(value)
 
 

@@ -27,7 +27,6 @@ _UNPACKERS: dict[bytes, Callable[..., Any]] = {
     rb"\xfd7zXZ": lzma.open,
     rb"\x28\xb5\x2f\xfd|[P-_]\*M\x18": partial(pa.CompressedInputStream, compression="zstd"),
 }
-PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 
 
 @contextmanager
@@ -97,6 +96,8 @@ def content_hash(path: Path) -> str:
 
 def plain_text(content: bytes, encoding: str | None) -> bytes:
     """The same text in UTF-8, with no byte-order mark, and with every line end a line feed."""
+    if encoding is None and content.isascii() and b"\r" not in content and b"\0" not in content:
+        return content
     plain = io.BytesIO()
     try:
         decoder = codecs.getincrementaldecoder(encoding or "utf-8-sig")()

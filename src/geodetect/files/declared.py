@@ -15,12 +15,12 @@ from geodetect.core.arrays import Integers
 from geodetect.core.checks import InputError
 from geodetect.files import arrow
 from geodetect.files.names import compact, normalized
-from geodetect.files.network import Network, Reading, object_array
+from geodetect.files.network import Edges, Reading, object_array
 
 WEIGHT_KEYS = {"weight", "value"}
 
 
-def labelled(pairs: Integers, n: int, labels: Sequence[list[str]], reading: Reading) -> Network:
+def labelled(pairs: Integers, n: int, labels: Sequence[list[str]], reading: Reading) -> Edges:
     """The names are the first labels that tell all vertices apart, or else numbers from 1."""
     names: np.ndarray = np.arange(1, n + 1)
     for candidates in labels:
@@ -34,12 +34,12 @@ def labelled(pairs: Integers, n: int, labels: Sequence[list[str]], reading: Read
             )
             break
         reading = replace(reading, notes=(*reading.notes, *note_unused_labels(texts.to_pylist())))
-    return Network.from_pairs(pairs, names, reading)
+    return Edges(pairs, names, reading)
 
 
 def from_ids(
     ids: list[str], ends: list[str], labels: Sequence[list[str]], reading: Reading
-) -> Network:
+) -> Edges:
     """`ends` has the two ids of each edge in turn. Without any nodes, the edges declare them."""
     numbers = {id: number for number, id in enumerate(dict.fromkeys(ids or ends))}
     if len(numbers) < len(ids):

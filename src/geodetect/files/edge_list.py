@@ -14,7 +14,7 @@ from geodetect.files.ends import Table
 from geodetect.files.header import commented_edges, find_top
 from geodetect.files.headings import proposed_ends
 from geodetect.files.names import as_number, is_whole
-from geodetect.files.network import MAX_FILE_EDGES, Network, Options, Reading, check_size
+from geodetect.files.network import MAX_FILE_EDGES, Edges, Options, Reading, check_size
 from geodetect.files.rows import COMMENT, SPACED_COMMENT, Layout, Row, note_titles
 from geodetect.files.spelling import mend_spelling
 
@@ -23,7 +23,7 @@ _SNAP = re.compile(r"^#\s*Nodes:\s*(?P<n>\d+)\s+Edges:\s*(?P<m>\d+)", re.MULTILI
 _TYPED_BY_HAND = 50  # rows
 
 
-def read_text_table(text: bytes, options: Options, comment: re.Pattern[str] = COMMENT) -> Network:
+def read_text_table(text: bytes, options: Options, comment: re.Pattern[str] = COMMENT) -> Edges:
     """A table in any shape, which is an edge list unless it is shown or said to be another."""
     if len(text) > 4 * MAX_FILE_EDGES:  # only then can there be too many rows
         check_size(0, text.count(b"\n"))
@@ -34,9 +34,8 @@ def read_text_table(text: bytes, options: Options, comment: re.Pattern[str] = CO
     if konect := _KONECT.search(preamble):  # whose first two columns are the ends
         bipartite = options.bipartite or konect[1].lower() == "bip"
         options = replace(options, bipartite=bipartite, columns=options.columns or (1, 2))
-    if options.format == "matrix" or (
-        not options.format and not options.columns and shapes.is_matrix(layout)
-    ):
+    free = options.format is None and options.columns is None
+    if options.format == "matrix" or (free and shapes.is_matrix(layout)):
         return shapes.read_matrix(layout, options)
     if options.format not in (None, "edges"):
         return shapes.read_lists(layout, options)
@@ -44,18 +43,17 @@ def read_text_table(text: bytes, options: Options, comment: re.Pattern[str] = CO
     if options.header is None and _starts_with_counts(layout):
         skipped = layout.sample[:1]
     if not (rows := layout.sample[len(skipped) :]):
-        raise InputError(
-            f"there are no edges after {skipped[-1]}: it is a title, or has a missing end"
-        )
+        raise InputError(f"no edges after {skipped[-1]}: it is a title, or has a missing end")
     ends = proposed_ends(headings, max(len(row.cells) for row in layout.sample), options)
-    table = Table(headings, [row.cells for row in rows], ends, options)
+    width = max(layout.width, 0 if layout.blanks else len(headings))
+    read = partial(Columns, layout, rows[0].line, width, skipped[-1].cells if skipped else [])
+    table = Table(headings, [r.cells for r in rows], ends, options, lambda c: read([c]).chunks[c])
     commented = commented_edges(layout, ends) if comment is COMMENT else []
     if commented is None:
         return read_text_table(text, options, SPACED_COMMENT)
     if options.columns is None and not table.roles:
-        shapes.refuse_other_shapes(table.first, bool(headings), layout)
-    width = max(layout.width, 0 if layout.blanks else len(headings))
-    body = Columns(layout, rows[0].line, table.wanted, width, skipped[-1].cells if skipped else [])
+        shapes.refuse_other_shapes(table.first, headings, layout)
+    body = read([*ends, *table.rivals])
     usual = next((row for row in rows if len(row.cells) == width), rows[0])
     for row in body.odd if options.columns is None or abs(ends[1] - ends[0]) > 1 else []:
         _check_width(row, usual, table, layout)
@@ -76,7 +74,7 @@ def read_text_table(text: bytes, options: Options, comment: re.Pattern[str] = CO
     if not declared or count >= (edges := int(declared["m"] or 0)):
         return network
     # A file that lists each edge once, and counts it twice, is whole.
-    if network.graph.n >= int(declared["n"]) and 2 * count <= edges and text.endswith(b"\n"):
+    if len(network.names) >= int(declared["n"]) and 2 * count <= edges and text.endswith(b"\n"):
         return network.noting(f"A comment gives {edges:,} edges, but the file has {count:,} rows.")
     raise InputError(
         f"the file is truncated: it ends at line {last_line(text)} after {count:,} edges, but a "
@@ -100,19 +98,16 @@ def _check_width(row: Row, usual: Row, table: Table, layout: Layout) -> None:
             raise InputError(f"{long} has several targets, as in SIF: give --format sif")
         return
     lone = layout.regular and not long.cells[len(short.cells)].startswith("#")
-    split = (lone and row is long and len(row.cells) > len(table.headings)) or (
-        layout.blanks and words(long) > words(short)
-    )
+    surplus = lone and row is long and len(row.cells) > len(table.headings)
+    split = surplus or (layout.blanks and words(long) > words(short))
     if split and not all(is_whole(long.cells[end]) for end in table.ends):
         raise InputError(
             f"{long} has {len(long.cells)} cells where line {short.line} has {len(short.cells)}, "
             "so a name may need quotes: put it in double quotes"
         )
     # In aligned columns, a row that is as long with fewer cells has a gap.
-    lines = [
-        layout.lines[r.line - 1].rstrip() for r in (short, long) if r.line <= len(layout.lines)
-    ]
-    gap = len(lines) == 2 and len(lines[0]) == len(lines[1]) and lines[0].startswith("  ")
+    one, other = ("".join(layout.lines[r.line - 1 : r.line]).rstrip() for r in (short, long))
+    gap = len(one) == len(other) and one.startswith("  ")
     if layout.blanks and (gap or (lone and row is short)):
         raise InputError(f"{short} is shorter than other rows, so an end may be missing: mend it")
 
@@ -126,8 +121,5 @@ def _starts_with_counts(layout: Layout) -> bool:
     top = max(as_number(cell) or 0 for row in rows for cell in row.cells[:2])
     # `n n m` is Matrix Market's. `n m` is no edge if the names end near n, and m is not the next.
     fits = n[0] == n[1] and layout.width == 2 if n[1:] else top <= n[0] < m - 1
-    return (
-        fits
-        and (len(rows) < m or top >= n[0] // 2)
-        and m == last_line(layout.text.rstrip()) - first.line
-    )
+    near = len(rows) < m or top >= n[0] // 2
+    return fits and near and m == last_line(layout.text.rstrip()) - first.line

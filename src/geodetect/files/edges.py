@@ -9,9 +9,10 @@ import numpy as np
 from geodetect.core.arrays import Floats, Integers
 from geodetect.core.checks import InputError
 from geodetect.files.ends import Table, check_ends
+from geodetect.files.headings import find_column
 from geodetect.files.matrices import lists_every_pair
 from geodetect.files.names import as_value, encode, first_empty, number_vertices, two_sides
-from geodetect.files.network import Network, Reading
+from geodetect.files.network import Edges, Reading
 from geodetect.files.rows import refusal
 
 Respell = Callable[[Integers, np.ndarray], tuple[Integers, np.ndarray, list[str]]]
@@ -19,7 +20,7 @@ _TIE = re.compile(r"\d*|.*(weight|value|tie|edge|link|label|connect|adj|exist|pr
 _ROW_NUMBERS = re.compile(r"id|index|unnamed0|indexlevel\d+")
 
 
-def table_network(table: Table, reading: Reading, respell: Respell | None) -> Network:
+def table_network(table: Table, reading: Reading, respell: Respell | None) -> Edges:
     """The table's columns are used up. `respell` may refuse, merge or remark on its names."""
     check_ends(table)
     for end in table.ends:
@@ -30,6 +31,8 @@ def table_network(table: Table, reading: Reading, respell: Respell | None) -> Ne
     further = [
         c for c in table.numeric if not _ROW_NUMBERS.fullmatch(table.heading(c) or "id" * (c == 0))
     ]
+    if table.options.values is not None:
+        further = [find_column(table.options.values, table.headings, table.width)]
     pairs, names = number_vertices([chunk for end in table.ends for chunk in table.chunks.pop(end)])
     pairs, names, notes = respell(pairs, names) if respell else (pairs, names, [])
     if reading.bipartite:  # a name in both columns is two vertices
@@ -39,7 +42,7 @@ def table_network(table: Table, reading: Reading, respell: Respell | None) -> Ne
     if threshold is None:
         for column in further:
             notes += _check_values(table, column, pairs, len(names), alone=len(further) == 1)
-    elif len(further) != 1 or further[0] in table.ends:
+    elif len(further) != 1:
         choices = ", or ".join(f"--values {table.option(column)}" for column in further)
         raise InputError(f"a threshold needs one column of values: {choices or 'there is none'}")
     elif np.isnan(values := _values(table, further[0])).any():
@@ -51,16 +54,15 @@ def table_network(table: Table, reading: Reading, respell: Respell | None) -> Ne
         notes.append(f"{rows - len(pairs):,} rows are left out: they are not above the threshold.")
     if table.width > 2:
         notes.append(f"The ends are in columns {' and '.join(map(table.option, table.ends))}.")
-    table.chunks.clear()
     weighted = reading.edge_weights_ignored or bool(further)
     left_out = reading.left_out + rows - len(pairs)
     reading = replace(reading, edge_weights_ignored=weighted, left_out=left_out)
-    return Network.from_pairs(pairs, names, reading).noting(*notes)
+    return Edges(pairs, names, reading).noting(*notes)
 
 
 def _values(table: Table, column: int) -> Floats:
     """With NaN for what is no number."""
-    codes, distinct = encode(table.chunks[column])
+    codes, distinct = encode(table.chunks.get(column) or table.read(column))
     return np.array([as_value(str(cell)) for cell in distinct.to_pylist()], float)[codes]
 
 

@@ -14,13 +14,13 @@ from functools import cache
 from typing import NamedTuple
 
 from geodetect.core.checks import InputError
-from geodetect.files.headings import MEASURE, Pair, find_column, plain, role_ends
+from geodetect.files.headings import MEASURE, Pair, plain, role_ends
 from geodetect.files.names import Column, as_number, as_texts, as_value, counts_up
 from geodetect.files.network import Options
 from geodetect.files.rows import Cells, refusal
 
 _MOST_COLUMNS = 12  # that are compared
-_LOOKS = 1 << 14, 1 << 20  # rows, spread over the table: most tables pass at the first look
+_LOOKS = 1 << 14, 1 << 18  # rows, spread over the table: most tables pass at the first look
 _HANDFUL = 10  # so few values, such as ratings, are shared by chance
 _CLEARLY = 1.5  # times as good a fit
 
@@ -33,26 +33,23 @@ class Table:
     first: Cells  # the first rows, as text
     ends: Pair
     options: Options
+    read: Callable[[int], list[Column]]  # a whole column, in chunks
     place: Callable[[int], str] = lambda row: f"row {row + 1}"
 
     def __post_init__(self) -> None:
         self.width = max([len(self.headings), *map(len, self.first)])
         self.roles = len(self.headings) == self.width and role_ends(self.headings) == self.ends
-        self.chunks: dict[int, list[Column]] = {}  # of the `wanted` columns
         others = [c for c in range(min(self.width, _MOST_COLUMNS)) if c not in self.ends]
-        # Headings such as source and target yield only to earlier columns.
-        self.rivals = [c for c in others if c < min(self.ends) or not self.roles]
-        self.rivals = [
-            c
-            for c in self.rivals
-            if not MEASURE.fullmatch(self.heading(c)) and not self.measures(c)
-        ]
-        if self.options.columns is not None or self.options.bipartite:
-            self.rivals = []
         self.numeric = [c for c in others if any(as_value(v) is not None for v in self.cells(c))]
-        if self.options.values is not None:
-            self.numeric = [find_column(self.options.values, self.headings, self.width)]
-        self.wanted = sorted({*self.ends, *self.rivals, *self.numeric})
+        self.rivals = list(filter(self._is_rival, others))
+        self.chunks: dict[int, list[Column]] = {}  # of the ends and their rivals
+
+    def _is_rival(self, column: int) -> bool:
+        """Whether a column could hold ends. Source and target yield only to earlier columns."""
+        settled = self.options.columns or self.options.bipartite
+        later = self.roles and column > min(self.ends)
+        measured = MEASURE.fullmatch(self.heading(column)) or self.measures(column)
+        return not (settled or later or measured)
 
     def heading(self, column: int) -> str:
         return plain(self.headings[column]) if column < len(self.headings) else ""
@@ -89,10 +86,9 @@ def overlap(one: Sequence[str], other: Sequence[str]) -> Overlap:
 def check_ends(table: Table) -> None:
     """Refuse the proposed ends if the table does not fit them."""
     names = [end for end in table.ends if not table.measures(end)]
-    if table.options.columns is not None or (
-        len(names) != 1 and not table.rivals and (names or table.width == 2)
-    ):
-        return  # two columns of decimals are names such as 1.10
+    plain_pair = len(names) == 2 or (not names and table.width == 2)  # ids may be like 1.10
+    if table.options.columns or (plain_pair and not table.rivals):
+        return
     rows = sum(map(len, table.chunks[table.ends[0]]))
     for step in sorted({rows // look + 1 for look in _LOOKS}, reverse=True):
         cells = {
@@ -111,41 +107,31 @@ def _doubt(table: Table, cells: dict[int, list[str]]) -> InputError | None:
     words = {c for c in cells if any(as_number(cell) is None for cell in table.cells(c))}
 
     def beats(pair: Pair) -> bool:
-        ours, theirs, counter = between(*ends), between(*pair), counts_up(table.cells(ends[0]))
-        if max(pair) < ends[0] or table.roles:
-            return max(pair) < ends[0] and _CLEARLY * theirs.fit > ours.fit
+        ours, theirs, (a, b) = between(*ends), between(*pair), pair
+        counted = counts_up(table.cells(ends[0])) and a != ends[0]
+        if b < ends[0] or table.roles:
+            return b < ends[0] and _CLEARLY * theirs.fit > ours.fit
         if ours.shared == 0:  # two sides, or else a column of kinds, times or row numbers
-            kinds = (
-                pair[0] == ends[0]
-                and pair[1] in words
-                and len(values[pair[1]]) > len(values[ends[1]])
-            )
-            numbered = counter and pair[0] == ends[1] and pair[1] in words
-            return (
-                kinds or numbered or (theirs.shared > 0 and all(len(values[c]) > 1 for c in pair))
-            )
+            kinds = a == ends[0] and len(values[b]) > len(values[ends[1]])
+            varied = theirs.shared > 0 and min(len(values[a]), len(values[b])) > 1
+            return varied or (b in words and (kinds or (counted and a == ends[1])))
         # Columns that agree in some rows, or count the rows, may share their values by chance.
-        if set(pair) & set(ends) and (
-            ours.loops > theirs.loops == 0 or (counter and ends[0] not in pair)
-        ):
+        if {a, b} & set(ends) and (counted or ours.loops > theirs.loops == 0):
             return theirs.shared > 1 and _CLEARLY * theirs.fit >= ours.fit
         return theirs.fit > _CLEARLY * ours.fit * (1 + 1 / ours.shared)
 
     def third(pair: Pair) -> list[int]:
-        """Further columns with the same names. Weights and times now and then equal an end."""
-        found, keyed = [], len(values[min(cells)]) == len(cells[pair[0]]) > _HANDFUL
+        """Further columns with the same names, unless they pass for a weight and a time."""
+        alike, ends_too, names = [], [], values[pair[0]] | values[pair[1]]
+        keyed = len(values[min(cells)]) == len(cells[pair[0]]) > _HANDFUL
         for c in set(cells) - set(pair):
             best, worst = sorted((between(*sorted((c, end))) for end in pair), reverse=True)
-            listed = (
-                keyed or values[c] <= values[pair[0]] | values[pair[1]]
-            ) and not best.loops + worst.loops
-            if (
-                best.shared > 1
-                and _CLEARLY * best.fit >= between(*pair).fit > 0
-                and (c in words or listed)
-            ):
-                found.append(c)
-        return found
+            if best.shared > 1 and _CLEARLY * best.fit >= between(*pair).fit > 0:
+                alike.append(c)
+                # Weights and times now and then equal an end, as a further neighbour does not.
+                listed = (keyed or values[c] <= names) and not best.loops + worst.loops
+                ends_too += [c] * (listed or c in words)
+        return alike if len(alike) > 2 else ends_too
 
     if ends not in pairs:
         better = [pair for pair in pairs if between(*pair).shared]
@@ -160,12 +146,12 @@ def _doubt(table: Table, cells: dict[int, list[str]]) -> InputError | None:
         return None
     lists = ends in pairs and third(ends)
     if lists:
-        cause = f"column {lists[0] + 1} holds names too, so the rows may be adjacency lists"
+        cause = f"column {lists[0] + 1} holds names too: these may be adjacency lists or a matrix"
     ranked = sorted(better + [ends] * (ends in pairs), key=lambda pair: -between(*pair).fit)
     readings = [
         f"--columns {table.option(a)} {table.option(b)} if each row is one edge between those"
         for a, b in ranked[:3]
-        if 2 * between(a, b).fit >= between(*ranked[0]).fit and not (third((a, b)) and words)
+        if 2 * between(a, b).fit >= between(*ranked[0]).fit and len(third((a, b))) <= (not words)
     ]
     readings += ["--format adjlist if each row is a vertex and its neighbours"] * bool(lists)
     readings += ["--format matrix if the numbers are a matrix"] * (len(table.numeric) > 1)

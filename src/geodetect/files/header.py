@@ -23,16 +23,12 @@ def find_top(layout: Layout, options: Options) -> tuple[list[Row], list[str]]:
     ends, headed = proposed_ends(headings, max(len(r.cells) for r in rows), options), count > 0
     # Below a header, only rows of words above a body of numbers can be more of it.
     while options.header is None and count < min(len(rows), _MOST_TITLE_ROWS):
-        if (headed and not _numbers(rows[count:][-3:], ends)) or _is_edge(
-            rows[count], layout, ends
-        ):
+        row = rows[count]
+        if (headed and not _numbers(rows[-3:], ends)) or _is_edge(row, layout, ends):
             break
         count += 1
-        if not headed and len(rows[count - 1].cells) == layout.width:
-            headings, headed = (
-                rows[count - 1].cells,
-                not _stands_apart(rows[count - 1], layout, ends),
-            )
+        if not headed and len(row.cells) == layout.width:
+            headings, headed = row.cells, not _stands_apart(row, layout, ends)
     return rows[:count], headings
 
 
@@ -44,10 +40,8 @@ def _through_header(layout: Layout, options: Options) -> int:
         # Between blanks, a title such as "links from A to B" has cells too.
         prose = not 0 <= width - len(row.cells) <= 1 or _PROSE.search(" ".join(row.cells))
         roles = None if wanted or (layout.blanks and prose) else role_ends(row.cells)
-        recurs = any(
-            layout.repeats(row.cell(end), row, roles or (0, 1), near=True)
-            for end in roles or (0, 1)
-        )
+        ends = roles or (0, 1)
+        recurs = any(layout.repeats(row.cell(end), row, ends, near=True) for end in ends)
         # Vertices may be called "from" and "to", but no network starts with the edge between them.
         certain = roles and (not recurs or plain(row.cell(roles[0])) in ("source", "from"))
         if certain or len(wanted & set(map(plain, row.cells))) >= max(len(wanted) - (not prose), 1):
@@ -101,23 +95,16 @@ def _is_edge(row: Row, layout: Layout, ends: Pair) -> bool:
     below = [other for other in layout.sample if other.line > row.line and other.cells != row.cells]
     apart = _stands_apart(row, layout, ends)
     if own and not words:  # `1 2` and `NA 2`, but pandas' `0,1` is no edge above words
-        return not (
-            own == ["0", "1"]
-            and below
-            and not any(_numbers([r], (e, e)) for r in below for e in ends)
-        )
+        numbers = (as_number(other.cell(end)) is not None for other in below for end in ends)
+        return own != ["0", "1"] or not below or any(numbers)
     # A word that names a vertex makes an edge, but not of a sentence: `Who knows ann best`.
     if any(layout.repeats(word, row, None if layout.blanks and apart else ends) for word in words):
         return not apart or len(row.cells) <= layout.width + 1
     if apart:
-        return not below and not words
+        return False
     # `who whom` above numbers, or `who,whom,strength`. But `Table 1` could be either.
-    numeric = [c for c in range(len(row.cells)) if below and _numbers(below[-5:], (c, c))]
-    if (
-        numeric
-        and len(words) == 2
-        and not any(_numbers([row], (c, c)) or not row.cell(c) for c in numeric)
-    ):
+    tops = [cell for c, cell in enumerate(row.cells) if below and _numbers(below[-5:], (c, c))]
+    if tops and len(words) == 2 and all(cell and as_number(cell) is None for cell in tops):
         return False
     if not below or not _numbers(below[-5:], ends):
         shapes = {re.sub(r"\d+", "0", other.cell(end)) for other in below for end in ends}
@@ -129,9 +116,7 @@ def _is_edge(row: Row, layout: Layout, ends: Pair) -> bool:
 
 
 def _header_or_edge(row: Row, reason: str) -> InputError:
-    return InputError(
-        f"{row} could be a header or an edge, as {reason}: give --header or --no-header"
-    )
+    return InputError(f"{row} may be a header or an edge ({reason}): give --header or --no-header")
 
 
 def commented_edges(layout: Layout, ends: Pair) -> list[Row] | None:
@@ -139,21 +124,15 @@ def commented_edges(layout: Layout, ends: Pair) -> list[Row] | None:
     heads = {line[2:-1] for line in layout.lines if line.startswith("# ")}
     if re.fullmatch(r"# \S+\n", layout.lines[0]) and heads & {r.cells[0] for r in layout.sample}:
         raise InputError("this may be LGL, with a vertex after each #: save it as an edge list")
-    rows = [
-        r
-        for r in layout.marked()
-        if len(r.cells) > max(ends) and (len(r.cells) == layout.width or not layout.regular)
-    ]
+    rows = [row for row in layout.marked() if len(row.cells) > max(ends)]
+    rows = [row for row in rows if len(row.cells) == layout.width or not layout.regular]
     if rows and any(re.match(r"[#%][^\s#%]", r.cell(end)) for r in layout.sample for end in ends):
         return None  # names start with a mark, as hashtags do
     # Above the first row, words that name no vertex are headings. Joined files repeat them.
     top = [r for r in rows if r.line < layout.sample[0].line][:_MOST_COMMENTED_OUT]
-    headings = [
-        r.cells
-        for r in top
-        if not any(layout.repeats(r.cell(e), r, ends) or is_whole(r.cell(e)) for e in ends)
-    ]
-    rows = [row for row in rows if row.cells not in headings]
+    for row in top:
+        if not any(is_whole(c) or layout.repeats(c, row, ends) for c in map(row.cell, ends)):
+            rows = [other for other in rows if other.cells != row.cells]
     if 0 in ends and _numbers(layout.sample[-5:], ends):
         return rows
     for row in rows[:_MOST_COMMENTED_OUT]:

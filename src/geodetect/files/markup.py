@@ -13,7 +13,8 @@ from xml.etree import ElementTree
 from geodetect.core.checks import InputError
 from geodetect.files.content import parsing
 from geodetect.files.declared import WEIGHT_KEYS, from_ids, igraph_pairs, labelled
-from geodetect.files.network import Network, Reading
+from geodetect.files.names import normal
+from geodetect.files.network import Edges, Reading
 
 _GML_TEXT = rb'"[^"]*"|(?m:^#.*)'
 
@@ -37,14 +38,14 @@ def _attribute(graph: Any, key: str) -> list[str]:
     return values
 
 
-def _from_igraph(graph: Any, labels: list[list[str]], format: str, notes: list[str]) -> Network:
+def _from_igraph(graph: Any, labels: list[list[str]], format: str, notes: list[str]) -> Edges:
     weighted = not WEIGHT_KEYS.isdisjoint(graph.es.attributes())
     reading = Reading(format=format, edge_weights_ignored=weighted, notes=tuple(notes))
     return labelled(igraph_pairs(graph), graph.vcount(), labels, reading)
 
 
-def read_gml(text: bytes) -> Network:
-    if text.count(b"graph") > 1:
+def read_gml(text: bytes) -> Edges:
+    if len(re.findall(rb"graph\s*\[", text)) > 1:
         depth = graphs = 0
         for token in re.findall(_GML_TEXT + rb"|\bgraph\s*\[|[\[\]]", text):
             graphs += depth == 0 and token.startswith(b"graph")
@@ -60,7 +61,7 @@ def read_gml(text: bytes) -> Network:
 
     if re.search(rb'id\s+(?:"|\d{10})', text):
         text = re.sub(rb'\b(id|source|target)\s+("[^"]*"|-?\d+(?!\S))|' + _GML_TEXT, standard, text)
-    if re.search(rb"\.(?<=\d\.)[eE\s]", text):  # as in 1.E-05
+    if re.search(rb"\.[eE\s](?<=\d..)", text, re.DOTALL):  # as in 1.E-05
         text = re.sub(rb"()(?:(?<=\d)\.(?=[eE\s])|" + _GML_TEXT + b")", standard, text)
     # igraph decodes only some entities, so it is handed none.
     graph, warnings = _with_igraph(text.replace(b"&", b"&amp;"), "GML")
@@ -76,31 +77,26 @@ def _unescaped(label: str) -> str:
     return re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), label)
 
 
-def read_xml(content: bytes) -> Network:
+def read_xml(content: bytes) -> Edges:
     """GraphML or GEXF, from bytes: XML declares its own encoding."""
     if b"<!ENTITY" in content.replace(b"\0", b""):
         raise InputError("the file declares an XML entity, which a network has no use for")
     # igraph is twice as fast, but passes over what it does not know. So it must find everything.
     shared_key = re.search(rb"<key(?![^>]*\sfor=.(node|edge|graph))", content)
-    if (
-        content.count(b"</graph>") == 1
-        and b"<graphml" in content
-        and not shared_key
-        and b"&" not in content
-    ):
+    if content.count(b"<graph") == 2 and not shared_key and b"&" not in content:
         with suppress(InputError):
             graph, warnings = _with_igraph(content, "GraphML")
-            tags = content.count(b"<node"), content.count(b"<edge"), content.count(b"<graph")
+            tags = content.count(b"<node"), content.count(b"<edge")
             keys = [key for key in graph.vs.attributes() if key.lower() == "name"]
             names = [graph.vs[key] for key in [*keys[:1], "id"] if graph.vcount()]
             plain = all(isinstance(labels[0], str) for labels in names)
-            if tags == (graph.vcount(), graph.ecount(), 2) and plain and not warnings:
+            if tags == (graph.vcount(), graph.ecount()) and plain and not warnings:
                 return _from_igraph(graph, names, "graphml", [])
     with parsing("XML"):
         return _walk_xml(content)
 
 
-def _walk_xml(content: bytes) -> Network:
+def _walk_xml(content: bytes) -> Edges:
     """Nested graphs are flattened."""
     ends: list[str] = []
     ids, labels, keys, weighted, path, graphs = [], [], set(), False, [""], 0
@@ -131,7 +127,7 @@ def _walk_xml(content: bytes) -> Network:
     return from_ids(ids, ends, [labels], Reading(format=format, edge_weights_ignored=weighted))
 
 
-def read_json(text: bytes) -> Network:
+def read_json(text: bytes) -> Edges:
     """Nodes and links, as D3, networkx and Cytoscape write them."""
     with parsing("node-link JSON"):
         found = json.loads(text)
@@ -165,4 +161,4 @@ def _data(item: dict[str, Any]) -> dict[str, Any]:
 
 
 def _text(value: object) -> str:
-    return "" if value is None else str(value)
+    return "" if value is None else normal(value)

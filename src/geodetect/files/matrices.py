@@ -11,7 +11,7 @@ from geodetect.core.arrays import Integers
 from geodetect.core.checks import InputError
 from geodetect.files.content import last_line, line_at, note_open_end, parsing
 from geodetect.files.names import two_sides
-from geodetect.files.network import Network, Options, Reading, check_size
+from geodetect.files.network import Edges, Options, Reading, check_size
 
 BANNER = re.compile(rb"\s*%+[ \t]*MatrixMarket[ \t]*(.*)", re.IGNORECASE)
 FIRST_DATA_LINE = re.compile(rb"^[ \t]*[^%\s].*", re.MULTILINE)
@@ -23,7 +23,7 @@ def from_matrix(
     format: str,
     names: int | Sequence[np.ndarray],
     notes: Sequence[str] = (),
-) -> Network:
+) -> Edges:
     """The network of a dense or sparse matrix. `names` are the labels, or the first number."""
     from scipy.sparse import coo_array
 
@@ -57,7 +57,7 @@ def from_matrix(
         notes=tuple(notes),
         left_out=len(kept) - len(pairs),
     )
-    return Network.from_pairs(pairs, two_sides(left, right) if bipartite else left, reading)
+    return Edges(pairs, two_sides(left, right) if bipartite else left, reading)
 
 
 def _refuse_similarities(pairs: Integers, values: np.ndarray, n: int) -> None:
@@ -77,7 +77,7 @@ def lists_every_pair(pairs: Integers, n: int) -> bool:
     return np.unique(keys).size >= 0.45 * n * (n - 1)
 
 
-def read_matrix_market(text: bytes, options: Options) -> Network:
+def read_matrix_market(text: bytes, options: Options) -> Edges:
     from scipy.io import mmread
 
     banner, sizes = BANNER.match(text), FIRST_DATA_LINE.search(text)

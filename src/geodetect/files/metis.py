@@ -9,7 +9,7 @@ from geodetect.core.arrays import Integers
 from geodetect.core.checks import InputError
 from geodetect.files.content import last_line
 from geodetect.files.matrices import FIRST_DATA_LINE
-from geodetect.files.network import Network, Reading, check_size
+from geodetect.files.network import Edges, Reading, check_size
 
 _METIS_HEADER = re.compile(
     rb"\s*(\d{1,18})[ \t]+(\d{1,18})(?:[ \t]+([01]{1,3})(?:[ \t]+(\d{1,18}))?)?\s*"
@@ -29,7 +29,7 @@ def may_be_metis(text: bytes) -> bool:
     return n <= lines and lines - text.count(b"\n%", start - 1) <= n + 10
 
 
-def read_metis(text: bytes) -> Network:
+def read_metis(text: bytes) -> Edges:
     """Adjacency lists, one line for each vertex, which must list each edge from both ends."""
     lines = [
         (number, line)
@@ -70,7 +70,7 @@ def read_metis(text: bytes) -> Network:
             f"{lists[other][0]} does not list vertex {one + 1}"
         )
     reading = Reading(format="metis", edge_weights_ignored=edge_weights)
-    return Network.from_pairs(arcs[arcs[:, 0] <= arcs[:, 1]], np.arange(1, n + 1), reading)
+    return Edges(arcs[arcs[:, 0] <= arcs[:, 1]], np.arange(1, n + 1), reading)
 
 
 def _arcs(lists: list[tuple[int, bytes]], neighbours: slice) -> Integers:

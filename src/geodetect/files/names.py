@@ -126,6 +126,10 @@ def number_vertices(chunks: list[Column]) -> tuple[Integers, np.ndarray]:
     return pairs, names
 
 
+def number_texts(one: list[str], other: list[str]) -> tuple[Integers, np.ndarray]:
+    return number_vertices([compact(arrow.from_texts(side)) for side in (one, other)])
+
+
 def two_sides(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """Distinct names for the vertices of two sides that are numbered separately."""
     sides = (("left", left), ("right", right))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -52,6 +52,17 @@ class Reading:
     left_out: int = 0  # rows that are no edges, each for a reason that a note gives
 
 
+class Edges(NamedTuple):
+    """What a reader hands over. The graph is built from it once the file's text is freed."""
+
+    pairs: Integers
+    names: np.ndarray
+    reading: Reading
+
+    def noting(self, *notes: str) -> Edges:
+        return self._replace(reading=replace(self.reading, notes=(*self.reading.notes, *notes)))
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Network:
     """A simple undirected graph whose vertex i is called `names[i]`."""
@@ -75,9 +86,6 @@ class Network:
     def rows_read(self) -> int:
         """The rows or entries of the source: its edges, and all that was dropped."""
         return self.graph.m + self.loops_dropped + self.repeats_dropped + self.reading.left_out
-
-    def noting(self, *notes: str) -> Network:
-        return replace(self, reading=replace(self.reading, notes=(*self.reading.notes, *notes)))
 
     def frame(self, **columns: ArrayLike) -> pd.DataFrame:
         """Per-vertex arrays as a frame indexed by name, as in `network.frame(W=stats.local)`."""

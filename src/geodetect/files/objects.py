@@ -7,24 +7,19 @@ from typing import Any
 import numpy as np
 
 from geodetect.core.checks import InputError
-from geodetect.core.graph import Graph
 from geodetect.files.declared import igraph_pairs, note_unused_labels
 from geodetect.files.edge_list import read_text_table
 from geodetect.files.matrices import from_matrix
-from geodetect.files.network import Network, Options, Reading, object_array
+from geodetect.files.network import Edges, Options, Reading, object_array
 from geodetect.files.tables import from_frame
 
 
-def from_object(source: Any, options: Options) -> Network:
+def from_object(source: Any, options: Options) -> Edges:
     # By the names of the classes, so that no library need be installed for another's objects.
     libraries = {kind.__module__.partition(".")[0] for kind in type(source).__mro__}
     subject = f"a {type(source).__name__}"
-    if isinstance(source, Network | Graph) or libraries & {"networkx", "igraph"}:
+    if libraries & {"networkx", "igraph"}:
         options.allow(subject)
-        if isinstance(source, Graph):
-            return Network(source, np.arange(source.n), Reading(format="graph"), 0, 0)
-        if isinstance(source, Network):
-            return source
         return _from_networkx(source) if "networkx" in libraries else _from_igraph(source)
     import pandas as pd
 
@@ -55,7 +50,7 @@ def from_object(source: Any, options: Options) -> Network:
     return from_frame(frame, options, "frame" if is_frame else "array")
 
 
-def _from_networkx(graph: Any) -> Network:
+def _from_networkx(graph: Any) -> Edges:
     names = list(graph)
     numbers = dict(zip(names, count()))
     # The adjacency's plain dicts are much faster to walk than the view of the edges.
@@ -71,17 +66,17 @@ def _from_networkx(graph: Any) -> Network:
     weighted = any("weight" in data for data in filter(None, attributes))
     reading = Reading(format="networkx", edge_weights_ignored=weighted)
     pairs = np.stack([tails, heads], axis=1).repeat(copies, axis=0)
-    return Network.from_pairs(pairs, object_array(names), reading)
+    return Edges(pairs, object_array(names), reading)
 
 
 def _values(mappings: list[Any]) -> Iterator[Any]:
     return chain.from_iterable(mapping.values() for mapping in mappings)
 
 
-def _from_igraph(graph: Any) -> Network:
+def _from_igraph(graph: Any) -> Edges:
     labels = graph.vs["name"] if graph.is_named() else []
     named = len(set(labels)) == graph.vcount()
     names = object_array(labels) if named else np.arange(graph.vcount())
     notes = () if named else tuple(note_unused_labels(labels))
     reading = Reading(format="igraph", edge_weights_ignored=graph.is_weighted(), notes=notes)
-    return Network.from_pairs(igraph_pairs(graph), names, reading)
+    return Edges(igraph_pairs(graph), names, reading)

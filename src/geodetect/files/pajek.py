@@ -10,7 +10,7 @@ from geodetect.core.arrays import Integers
 from geodetect.core.checks import InputError
 from geodetect.files.content import last_line, line_at, note_open_end, parsing
 from geodetect.files.declared import choose_part, labelled
-from geodetect.files.network import Network, Reading, check_size
+from geodetect.files.network import Edges, Options, Reading, check_size
 
 _SECTION = re.compile(rb"\n[ \t]*\*[ \t]*([a-zA-Z]+)(.*)")
 _NO_NETWORK = (b"partition", b"vector", b"permutation", b"cluster", b"hierarchy")
@@ -24,7 +24,7 @@ _LINES = {
 }
 
 
-def read_pajek(text: bytes, part: str | None) -> Network:
+def read_pajek(text: bytes, options: Options) -> Edges:
     marked = b"\n" + text
     heads = list(_SECTION.finditer(marked))
     networks: dict[str, list[tuple[re.Match[bytes], bytes]]] = {}
@@ -41,7 +41,7 @@ def read_pajek(text: bytes, part: str | None) -> Network:
                 raise InputError(f"line {line_at(marked, head.start())} comes before any *Vertices")
             sections.append((head, marked[head.end() : stop]))
         previous = kind
-    sections = networks[choose_part(list(networks), list(networks), part)]
+    sections = networks[choose_part(list(networks), list(networks), options.part)]
     sizes = [int(size) for size in re.findall(rb"\d{1,18}", sections[0][0][2].partition(b"%")[0])]
     if len(sections) < 2 or not sizes:
         raise InputError(

@@ -1,33 +1,29 @@
 """One way in for every kind of network: a file, or another library's object."""
 
-import io
 import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from geodetect.core.checks import InputError, check_choice, check_real
+from geodetect.core.graph import Graph
 from geodetect.files import containers, markup, matrices, metis, pajek, tables
-from geodetect.files.content import (
-    PACKED_SUFFIXES,
-    blaming,
-    parsing,
-    plain_text,
-    read_bytes,
-    unpacked,
-)
+from geodetect.files.content import blaming, plain_text, read_bytes, unpacked
 from geodetect.files.edge_list import read_text_table
 from geodetect.files.formats import FORMATS, SHAPES, format_of_suffix
-from geodetect.files.network import Network, Options
+from geodetect.files.network import Edges, Network, Options, Reading
 from geodetect.files.objects import from_object
 
 _BINARY_SIGNS = {
     "parquet": rb"PAR1[^ -~]",
     "mat": rb"MATLAB \d\.\d MAT-file",
-    "zip": rb"PK(\x03\x04|\x05\x06)|\xd0\xcf\x11\xe0",
+    "npz": rb"PK\x03\x04(?s:.{26})\w+\.npy",
+    "zip": containers.CONTAINER,
     "graphml": rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*<\0?([?!]|graphml|gexf|g\0)",
 }
 _TEXT_SIGNS = {
@@ -45,13 +41,19 @@ _FOREIGN = {
     "GDF, DL or LEDA: save it as an edge list or as GraphML": rb"nodedef>|dl[ ,\r\n]+n ?=|LEDA\.",
     "a table in HTML, LaTeX or Markdown: save it as CSV": rb"\s*(<table|\\begin\{|\|.*\n\|[-:]{3})",
 }
-_TABLE_OPTIONS = ("columns", "header", "bipartite", "threshold", "values")
-_OPTIONS = {
-    **dict.fromkeys(SHAPES, _TABLE_OPTIONS),
-    "parquet": ("columns", "bipartite", "threshold", "values"),
-    **dict.fromkeys(("mtx", "npz"), ("bipartite", "threshold")),
-    "mat": ("bipartite", "threshold", "part"),
-    "pajek": ("part",),
+_PACKED = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
+# Each reader, and the options that it takes.
+_READERS: dict[str, Any] = {
+    "parquet": (tables.read_parquet, "columns", "bipartite", "threshold", "values"),
+    "mtx": (matrices.read_matrix_market, "bipartite", "threshold"),
+    "npz": (containers.read_npz, "bipartite", "threshold"),
+    "mat": (containers.read_mat, "bipartite", "threshold", "part"),
+    "pajek": (pajek.read_pajek, "part"),
+    "graphml": (markup.read_xml,),
+    "gexf": (markup.read_xml,),
+    "gml": (markup.read_gml,),
+    "json": (markup.read_json,),
+    "metis": (metis.read_metis,),
 }
 
 
@@ -92,83 +94,54 @@ def read_network(
     )
     if values is not None and threshold is None:
         raise InputError("values names the column for a threshold: give that too")
+    if isinstance(source, Network | Graph):
+        options.allow(f"a {type(source).__name__}")
+        if isinstance(source, Graph):
+            return Network(source, np.arange(source.n), Reading("graph"), 0, 0)
+        return source
     if not isinstance(source, str | os.PathLike):
-        return from_object(source, options)
+        return Network.from_pairs(*from_object(source, options))
     with blaming(source):
-        network = _read_content(read_bytes(Path(source)), Path(source), options)
-        if network.graph.n == 0:
+        found = _read_content(read_bytes(Path(source)), os.fspath(source), options)
+        if len(found.names) == 0:
             raise InputError("the file is empty: it declares no vertices")
-    return replace(network, file=os.fspath(source))
+        return replace(Network.from_pairs(*found), file=os.fspath(source))
 
 
-def _read_content(
-    content: bytes, path: PurePath, options: Options, *, inner: bool = False
-) -> Network:
-    suffix = (path.with_suffix("") if path.suffix.lower() in PACKED_SUFFIXES else path).suffix
+def _read_content(content: bytes, name: str, options: Options, depth: int = 0) -> Edges:
     if options.format is None and (foreign := _recognise(content, _FOREIGN)):
         raise InputError(f"this is {foreign}")
     format = _recognise(content, _BINARY_SIGNS)
-    if format == "zip" and b".npy" in content[:60]:
-        format = "npz"
-    if format == "zip" and not inner:
-        return _read_part(content, options)
     if format == "zip":
-        raise InputError("this is an archive inside an archive: unpack it")
+        return _read_part(content, options, depth)
     if format == "parquet" and options.format in SHAPES[1:]:
-        import pandas as pd
-
-        with parsing("Parquet"):
-            return from_object(pd.read_parquet(io.BytesIO(content)), options)
-    if options.columns is not None and format_of_suffix(suffix) in SHAPES:
-        suffix = ""
+        return from_object(tables.parquet_frame(content), options)
     if format is None or (format == "graphml" and options.format in SHAPES):
         content = plain_text(content, options.encoding)
+        suffix = "" if options.columns else Path(_PACKED.sub("", name)).suffix
         format = options.format or _recognise(content, _TEXT_SIGNS) or format_of_suffix(suffix)
-    # An edge list's suffix proves nothing: a file that passes every check of METIS is no edge list.
-    if format in (None, "edges") and options == Options(encoding=options.encoding):
-        with suppress(InputError):
-            if metis.may_be_metis(content):
-                return metis.read_metis(content)
-    format = format or "edges"
-    options.allow(f"the format {format}", "format", "encoding", *_OPTIONS.get(format, ()))
-    match format:
-        case "parquet":
-            return tables.read_parquet(content, options)
-        case "mtx":
-            return matrices.read_matrix_market(content, options)
-        case "npz":
-            return containers.read_npz(content, options)
-        case "mat":
-            return containers.read_mat(content, options)
-        case "pajek":
-            return pajek.read_pajek(content, options.part)
-        case "graphml" | "gexf":
-            return markup.read_xml(content)
-        case "gml":
-            return markup.read_gml(content)
-        case "json":
-            return markup.read_json(content)
-        case "metis":
-            return metis.read_metis(content)
-    return read_text_table(
-        content, options if format == "edges" else replace(options, format=format)
-    )
+        # An edge list's suffix proves nothing: what passes every check of METIS is METIS.
+        if format in (None, "edges") and options == Options(encoding=options.encoding):
+            with suppress(InputError):
+                if metis.may_be_metis(content):
+                    return metis.read_metis(content)
+    if format is None or format in SHAPES:
+        options.allow("a table", *set(vars(options)) - {"part"})
+        shape = options.format if format == "edges" else format
+        return read_text_table(content, replace(options, format=shape))
+    reader, *allowed = _READERS[format]
+    options.allow(f"the format {format}", "format", "encoding", *allowed)
+    return reader(content, options) if allowed else reader(content)
 
 
-def _read_part(content: bytes, options: Options) -> Network:
+def _read_part(content: bytes, options: Options, depth: int) -> Edges:
     """The network in a sheet of a workbook, or in a member of a zip archive."""
-    rest = replace(options, part=None)
-    if containers.is_workbook(content):
-        name, text = containers.sheet_text(content, options.part)
-        with blaming(name):
-            network = read_text_table(text, rest)
-    else:
-        archive = containers.open_zip(content)
-        name, member = containers.zip_member(archive, options.part)
-        with blaming(name):
-            network = _read_content(unpacked(member), PurePath(name), rest, inner=True)
-        network = containers.with_nodes(network, archive, name)
-    return network.noting(f"The network is that of {name!r}.")
+    if depth > 0:
+        raise InputError("this is an archive inside an archive: unpack it")
+    name, member, nodes = containers.choose_member(content, options.part)
+    with blaming(name):
+        found = _read_content(unpacked(member), name, replace(options, part=None), depth + 1)
+    return containers.with_nodes(found, nodes).noting(f"The network is that of {name!r}.")
 
 
 def _recognise(content: bytes, signs: dict[str, bytes]) -> str | None:

@@ -12,6 +12,7 @@ from geodetect.core.checks import InputError
 from geodetect.files.names import is_whole, normal
 
 Cells = list[list[str]]
+Comment = re.Pattern[str]
 BLANKS = " "  # any run of spaces and tabs
 GAPS = "  "  # tabs, or two spaces or more: aligned columns whose names hold single spaces
 _SEPARATORS = ("\t", ";", ",", "|")
@@ -57,9 +58,7 @@ def note_titles(rows: list[Row]) -> list[str]:
 class Layout:
     """A text, its separator and its first rows."""
 
-    def __init__(
-        self, text: bytes, comment: re.Pattern[str] = COMMENT, separator: str = ""
-    ) -> None:
+    def __init__(self, text: bytes, comment: Comment, separator: str = "") -> None:
         self.text, self.comment = text, comment
         self.lines: list[str] = []  # the first ones, comments included
         filled: list[str] = []
@@ -83,31 +82,23 @@ class Layout:
     def rows(self) -> Iterator[Row]:
         return split_rows(map(bytes.decode, io.BytesIO(self.text)), self.separator, self.comment)
 
-    def repeats(
-        self, word: str, row: Row, columns: Iterable[int] | None, *, near: bool = False
-    ) -> bool:
-        """Whether a word of `row` is in those columns of a row that is no copy of it."""
-        others: Iterable[Row] = self.sample
-        if self.goes_on and not near and word:
-            found = islice(re.finditer(re.escape(word.encode()) + rb"(?![\w.]).*", self.text), 1000)
-            lines = (self.text[self.text.rfind(b"\n", 0, f.start()) + 1 : f.end()] for f in found)
-            others = chain(
-                others,
-                split_rows(map(bytes.decode, lines), self.separator, self.comment, strict=False),
-            )
-        cells = (
-            map(r.cell, columns) if columns else r.cells for r in others if r.cells != row.cells
-        )
-        return (
-            bool(word) and not is_whole(word) and any(normal(word) in map(normal, c) for c in cells)
-        )
+    def repeats(self, word: str, row: Row, ends: Iterable[int] | None, near: bool = False) -> bool:
+        """Whether a word of `row` is an end, or else any cell, of a row that is no copy of it."""
+        if not word or is_whole(word):
+            return False
+        hits = re.finditer(re.escape(word.encode()) + rb"(?![\w.]).*", self.text)
+        found = islice(hits, 1000 * (self.goes_on and not near))
+        lines = (self.text[self.text.rfind(b"\n", 0, f.start()) + 1 : f.end()] for f in found)
+        far = split_rows(map(bytes.decode, lines), self.separator, self.comment, strict=False)
+        others = (other for other in chain(self.sample, far) if other.cells != row.cells)
+        cells = (map(other.cell, ends) if ends else other.cells for other in others)
+        return normal(word) in map(normal, chain.from_iterable(cells))
 
     def marked(self) -> Iterator[Row]:
         """The comments without a space after their mark, split as if they were rows."""
-        line, start, stop = 1, 0, max(map(self.text.rfind, (b"#", b"%")))
-        for found in _MARKED.finditer(
-            self.text, 0, self.text.find(b"\n", stop + 1) + 1 or len(self.text)
-        ):
+        line, start, last = 1, 0, max(map(self.text.rfind, (b"#", b"%")))
+        stop = self.text.find(b"\n", last + 1) + 1 or len(self.text)
+        for found in _MARKED.finditer(self.text, 0, stop):
             line, start = line + self.text.count(b"\n", start, found.start()), found.start()
             if self.comment.match(text := found[0].decode()):
                 yield from split_rows([text], self.separator, SPACED_COMMENT, line, strict=False)
@@ -140,12 +131,7 @@ def _choose_separator(lines: list[str]) -> str:
 
 
 def split_rows(
-    lines: Iterable[str],
-    separator: str,
-    comment: re.Pattern[str],
-    first: int = 1,
-    *,
-    strict: bool = True,
+    lines: Iterable[str], separator: str, comment: Comment, first: int = 1, strict: bool = True
 ) -> Iterator[Row]:
     """The rows of some lines, less comments and empty rows. A quoted cell may span lines."""
     row_line = 0  # where the row being read began, and 0 between rows
@@ -167,9 +153,7 @@ def split_rows(
                 yield Row(row_line, cells)
             row_line = 0
     except csv.Error as error:
-        raise InputError(
-            f"line {row_line} has a quote that is not closed, or an overlong cell ({error})"
-        ) from None
+        raise InputError(f"line {row_line} has a quote that is not closed ({error})") from None
 
 
 def _tidy(line: str, separator: str) -> str:

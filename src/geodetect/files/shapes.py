@@ -5,23 +5,16 @@ import re
 import numpy as np
 
 from geodetect.core.checks import InputError
-from geodetect.files import arrow
 from geodetect.files.ends import overlap
 from geodetect.files.headings import named_ends, role_ends
 from geodetect.files.matrices import from_matrix
-from geodetect.files.names import (
-    NULL_WORDS,
-    as_value,
-    compact,
-    counts_up,
-    is_whole,
-    normal,
-    number_vertices,
-)
-from geodetect.files.network import Network, Options, Reading, object_array
+from geodetect.files.names import NULL_WORDS, as_value, counts_up, is_whole, normal, number_texts
+from geodetect.files.network import Edges, Options, Reading, object_array
 from geodetect.files.rows import Cells, Layout, Row, note_titles, refusal
 from geodetect.files.spelling import mend_spelling
 
+_TOTALS = re.compile(r"(?i).*total|sum|all$")
+_SINGLE_QUOTES = re.compile(r"(^|\0)'[^'\0]+\0[^']*'(\0|$)")
 _ABSENT = re.compile(rf"|-|\.|{NULL_WORDS}")
 
 
@@ -34,21 +27,14 @@ def _split_matrix(
 ) -> tuple[list[Row], list[str], list[str], Cells]:
     """The rows of entries, the labels of those and of the columns if any, and the entries."""
     width = max(len(row.cells) for row in rows)
-    while (
-        len(rows[0].cells) < width - 1
-        and None in map(_entry, rows[0].cells)
-        and _entry(rows[1].cells[-1]) is None
-    ):
-        rows = rows[1:]  # a title
+    while len(rows[0].cells) < width - 1 and rows[1:] and _entry(rows[1].cells[-1]) is None:
+        rows = rows[1:]  # a title, above the labels
     top, header = rows[0].cells, options.header
-    if header is None:
+    if header is None:  # labels that are numbers show by their place
         surplus = len(rows) - 1 in (len(top), width) and not options.bipartite
-        listed = (
-            surplus
-            or not top[0]
-            or (_entry(top[0]) is None and top[1:] == [r.cells[0] for r in rows[1:]])
-        )
-        header = None in map(_entry, top[1:] or top) or (listed and len(set(top)) == len(top) > 2)
+        mirrored = _entry(top[0]) is None and top[1:] == [row.cells[0] for row in rows[1:]]
+        placed = (surplus or mirrored or not top[0]) and len(set(top)) == len(top) > 2
+        header = placed or None in map(_entry, top[1:] or top)
     rows = rows[header:]
     names = [row.cells[0] for row in rows]
     numbered = (width == len(rows) + 1 and not options.bipartite) or (header and not top[0])
@@ -75,7 +61,7 @@ def is_matrix(layout: Layout) -> bool:
     return bool(patterned and size > 3)
 
 
-def read_matrix(layout: Layout, options: Options) -> Network:
+def read_matrix(layout: Layout, options: Options) -> Edges:
     options.allow("a matrix", "format", "header", "bipartite", "encoding", "threshold")
     every = list(layout.rows())
     rows, names, headings, entries = _split_matrix(every, options)
@@ -89,82 +75,60 @@ def read_matrix(layout: Layout, options: Options) -> Network:
     for labels, size in zip((names, headings), matrix.shape, strict=True):
         if labels and not len(set(labels) - {""}) == len(labels) == size:
             raise InputError(f"the matrix needs {size:,} labels that differ, but has {labels[:9]}")
+    if names and _TOTALS.match(names[-1]) and np.allclose(matrix[-1], np.nansum(matrix[:-1], 0)):
+        raise InputError(f"{rows[-1]} holds totals: delete it, and any such column")
     if not options.bipartite:
+        symmetric = np.array_equal(matrix, matrix.T, equal_nan=True)
         if names and set(names) == set(headings):
             matrix = matrix[:, np.argsort(headings)[np.argsort(np.argsort(names))]]
-        elif len(matrix) != len(matrix.T) or (
-            names and headings and not np.array_equal(matrix, matrix.T, True)
-        ):
+        elif len(matrix) != len(matrix.T) or (names and headings and not symmetric):
             raise InputError(
                 "the rows and the columns of this matrix are not the same vertices: give "
                 "--format matrix --bipartite if they are two sides"
             )
         names = headings = names or headings
-    sides = [
-        object_array(x) if x else np.arange(n) + 1
-        for x, n in zip((names, headings), matrix.shape, strict=True)
-    ]
+    left = object_array(names) if names else np.arange(len(matrix)) + 1
+    sides = left, object_array(headings) if headings else np.arange(len(matrix.T)) + 1
     return from_matrix(matrix, options, "matrix", sides, note_titles(every[: -len(rows)]))
 
 
-def refuse_other_shapes(first: Cells, headed: bool, layout: Layout | None = None) -> None:
+def refuse_other_shapes(first: Cells, headings: list[str], layout: Layout | None = None) -> None:
     """Refuse first rows that fit another shape than one edge each."""
-    heads, widths = [cells[0] for cells in first], {len(cells) for cells in first}
-    seconds, further = (
-        [cell for cells in first for cell in cells[s]] for s in (slice(1, 2), slice(2, 50))
-    )
-    once_each, ragged = (
-        len(set(heads)) == len(heads) > 1,
-        len(widths) > 1 and further and not headed,
-    )
-    integers, named = (
-        all(map(is_whole, heads + seconds + further)),
-        not set(further).isdisjoint(heads),
-    )
+    heads, seconds = [cells[0] for cells in first], [c for cells in first for c in cells[1:2]]
+    further, widths = [c for cells in first for c in cells[2:50]], set(map(len, first))
+    once_each = len(set(heads)) == len(heads) > 1
+    integers = all(map(is_whole, heads + seconds + further))
+    ragged, named = len(widths) > 1 and further and not headings, set(further) & set(heads)
+    as_edges = ["--columns 1 2 if each row is one edge"] * (max(widths) < 5)
+    if len(first) in (2, 3) and len(widths) == 1 and not headings and max(widths) > len(first):
+        across = overlap(*first[:2]).shared > overlap(heads, seconds).shared
+        if across or max(widths) > len(first) + 1:
+            readings = ["--format transposed if so", *as_edges]
+            raise refusal("the edges may be in two rows, not two columns", first, readings)
     # As an edge list, a matrix has the vertex 0 at one end of many edges, and zeros beside it.
-    zeros = all(
-        3 * sum(as_value(c or "0") == 0 for c in x) >= len(x) > 1 for x in (seconds, further)
-    )
+    zeros = [3 * sum(as_value(c or "0") == 0 for c in x) >= len(x) > 1 for x in (seconds, further)]
     binary = set(map(as_value, seconds + further)) == {0, 1} and len(further) > 1
     mirrored = len(first) == 3 and widths == {3} and first == [*map(list, zip(*first, strict=True))]
+    labelled = sum(not is_whole(label) for label in set(headings) & set(heads)) > 2
+    if labelled or (not ragged and (all(zeros) or binary or mirrored)):
+        readings = ["--format matrix", *as_edges * mirrored]
+        raise refusal("this may be a matrix, not an edge list", first, readings)
+    if ragged and named and 2 not in widths and set(seconds).isdisjoint(heads + further):
+        raise refusal("column 2 holds the kind of edge", first, ["--format sif"])
+    listed = ragged and once_each and (integers or (named and not any(map(as_value, further))))
+    if listed or (heads[1:] and all(head.endswith(":") for head in heads)):
+        readings = ["--format adjlist if each starts with its vertex", *as_edges * integers]
+        raise refusal("the rows are adjacency lists", first, readings)
+    if integers and layout and ((ragged and len(widths) > 2) or _list_each_other(layout.sample)):
+        raise refusal("the rows are lists, as in a METIS file that may be truncated", first, [])
     lists = [re.split(r"[,;| ]+", cell) for cell in seconds if cell not in heads]
     inner = [x for x in lists if x[1:] and (set(x) <= set(heads) or all(map(is_whole, x + heads)))]
-    across = len(first) in (2, 3) and len(widths) == 1 and max(widths) > len(first) and not headed
-    if across and (
-        max(widths) > len(first) + 1 or overlap(*first[:2]).shared > overlap(heads, seconds).shared
-    ):
-        cause, readings = (
-            "the edges may be in two rows, not two columns",
-            ["--format transposed if so"],
-        )
-        readings += ["--columns 1 2 if each row is one edge"] * (max(widths) < 6)
-    elif (zeros or binary or mirrored) and not ragged:
-        cause, readings = "this may be a matrix, not an edge list", ["--format matrix"]
-        readings += ["--columns 1 2 if each row is one edge"] * (max(widths) < 5 and not binary)
-    elif ragged and named and 2 not in widths and set(seconds).isdisjoint(heads + further):
-        cause, readings = "column 2 holds the kind of edge", ["--format sif"]
-    elif (ragged and once_each and (integers or (named and not any(map(as_value, further))))) or (
-        heads[1:] and all(head.endswith(":") for head in heads)
-    ):
-        cause, readings = (
-            "the rows are adjacency lists",
-            ["--format adjlist if each starts with its vertex"],
-        )
-    elif integers and layout and ((ragged and len(widths) > 2) or _list_each_other(layout.sample)):
-        cause, readings = "the rows are lists, as in a METIS file that may be truncated", []
-    elif once_each and 3 * len(inner) >= len(heads):
-        cause, readings = "column 2 holds lists of neighbours", []
-    elif all(head[:1] in ("(", "[") and head[-1] not in ")]" for head in heads):
-        cause, readings = "the rows are in brackets, but names need double quotes or none", []
-    elif (
-        layout
-        and layout.blanks
-        and any(re.search(r"(^|\0)'[^'\0]+\0[^']*'(\0|$)", "\0".join(c)) for c in first)
-    ):
-        cause, readings = "names with spaces are in single quotes, but need double quotes", []
-    else:
-        return
-    raise refusal(cause, first, readings)
+    if once_each and 3 * len(inner) >= len(heads):
+        raise refusal("column 2 holds lists of neighbours", first, [])
+    if all(head[:1] in ("(", "[") and head[-1] not in ")]" for head in heads):
+        raise refusal("the rows are in brackets, but names need double quotes or none", first, [])
+    if layout and layout.blanks and any(map(_SINGLE_QUOTES.search, map("\0".join, first))):
+        raise refusal("names with spaces are in single quotes, not in double quotes", first, [])
 
 
 def _list_each_other(rows: list[Row]) -> bool:
@@ -174,7 +138,7 @@ def _list_each_other(rows: list[Row]) -> bool:
     return len(inside) > 4 and all(i != j and (j, i) in inside for i, j in inside)
 
 
-def read_lists(layout: Layout, options: Options) -> Network:
+def read_lists(layout: Layout, options: Options) -> Edges:
     """Adjacency lists, SIF or two rows of ends, each as lists of a vertex and its neighbours."""
     options.allow(f"the format {options.format}", "format", "header", "encoding")
     rows, header = list(layout.rows()), options.header
@@ -188,9 +152,7 @@ def read_lists(layout: Layout, options: Options) -> Network:
     skipped, lists = rows[: bool(header)], [row.cells for row in rows[bool(header) :]]
     if options.format == "transposed":
         if len(lists) not in (2, 3) or len(set(map(len, lists))) > 1:
-            raise InputError(
-                "the ends must be in two rows of one length, with at most weights below"
-            )
+            raise InputError("the ends must be in two rows of one length, above any weights")
         lists = [list(pair) for pair in zip(*lists[:2], strict=True)]
         lists = lists[not top[0] or bool(named_ends(lists[0])) :]
     elif options.format == "sif":
@@ -199,24 +161,17 @@ def read_lists(layout: Layout, options: Options) -> Network:
         lists = [[cells[0], *filter(None, cells[2:])] for cells in lists]
     else:
         heads = {cells[0] for cells in lists}
-        lists = [
-            [c[0].removesuffix(":"), *(n for n in c[1:] if n in heads or not _ABSENT.fullmatch(n))]
-            for c in lists
-        ]
+        blank = set(filter(_ABSENT.fullmatch, below.union(top) - heads))
+        lists = [[c[0].removesuffix(":"), *(n for n in c[1:] if n not in blank)] for c in lists]
         weighted = any(re.search(r"\d[.,;:]\d", n) for c in lists for n in c[1:] if n not in heads)
         if weighted or any(line.rstrip().endswith("}") for line in layout.lines):
             raise InputError("these lists hold more than names: save the network as an edge list")
     # The first name is joined to itself too, so that a vertex without neighbours is numbered.
-    sides = [
-        [cells[0] for cells in lists for _ in cells],
-        [cell for cells in lists for cell in cells],
-    ]
-    if not lists or "" in sides[1]:
+    ends = [cell for cells in lists for cell in cells]
+    if not lists or "" in ends:
         raise InputError("a row has a missing end, or there is no row")
-    pairs, names = number_vertices([compact(arrow.from_texts(side)) for side in sides])
+    pairs, names = number_texts([cells[0] for cells in lists for _ in cells], ends)
     pairs, names, notes = mend_spelling(layout.text, False, pairs, names)
     pairs = np.delete(pairs, np.cumsum([0, *map(len, lists[:-1])]), axis=0)
-    reading = Reading(
-        str(options.format), notes=(*note_titles(skipped), *notes), left_out=len(skipped)
-    )
-    return Network.from_pairs(pairs, names, reading)
+    reading = Reading(str(options.format), left_out=len(skipped))
+    return Edges(pairs, names, reading).noting(*note_titles(skipped), *notes)

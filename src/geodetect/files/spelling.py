@@ -103,7 +103,7 @@ def _may_be_rounded(name: str) -> bool:
 
 def _note_lookalikes(text: bytes, names: pa.Array) -> list[str]:
     """Many ids differ by case alone, so such names stay apart."""
-    folded = pc.ascii_rtrim(pc.utf8_lower(names), ".")
+    folded = pc.ascii_rtrim(pc.utf8_lower(pc.utf8_normalize(names, "NFKC")), ".")
     if folded.equals(names):
         return []
     codes, distinct = encode([folded])

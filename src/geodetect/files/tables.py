@@ -1,6 +1,7 @@
 """Edges in typed columns: Parquet files, frames and arrays."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,18 +12,18 @@ from geodetect.core.arrays import Integers
 from geodetect.core.checks import InputError
 from geodetect.files import arrow
 from geodetect.files.content import check_length, parsing
-from geodetect.files.edges import Respell, table_network
+from geodetect.files.edges import table_network
 from geodetect.files.ends import Table
 from geodetect.files.headings import proposed_ends, role_ends
 from geodetect.files.names import Column, compact, normal
-from geodetect.files.network import Network, Options, Reading, check_size, object_array
+from geodetect.files.network import Edges, Options, Reading, check_size, object_array
 from geodetect.files.rows import Cells
 from geodetect.files.shapes import refuse_other_shapes
 
 _FIRST_ROWS = 200
 
 
-def read_parquet(content: bytes, options: Options) -> Network:
+def read_parquet(content: bytes, options: Options) -> Edges:
     from pyarrow import parquet
 
     with parsing("Parquet"):
@@ -37,21 +38,29 @@ def read_parquet(content: bytes, options: Options) -> Network:
         top = next(file.iter_batches(_FIRST_ROWS, use_threads=False)).select(headings)
         first = [list(map(_text, row)) for row in zip(*top.to_pydict().values(), strict=True)]
 
-        def read(column: int, is_end: bool) -> list[Column]:
+        def read(column: int, is_end: bool = False) -> list[Column]:
             chunks, size = [], 0
             for batch in file.iter_batches(columns=[headings[column]], use_threads=False):
-                chunks.append(as_column(batch[0], headings[column] if is_end else None))
+                chunks.append(_as_column(batch[0], headings[column] if is_end else None))
                 check_length(size := size + chunks[-1].nbytes)
             return chunks
 
-        return _from_columns((headings, first), read, options, "parquet")
+        reading = Reading("parquet", bipartite=options.bipartite)
+        return table_network(_table(headings, first, read, options), reading, None)
+
+
+def parquet_frame(content: bytes) -> Any:
+    import pandas as pd
+
+    with parsing("Parquet"):
+        return pd.read_parquet(pa.BufferReader(content))
 
 
 def _text(value: object) -> str:
-    return "" if value is None else str(value)
+    return "" if value is None else value.hex() if isinstance(value, bytes) else str(value)
 
 
-def as_column(values: pa.Array, end: object = None) -> Column:
+def _as_column(values: pa.Array, end: object = None) -> Column:
     """Missing values become empty. The column headed `end` must hold names."""
     if pa.types.is_dictionary(values.type):
         values = values.dictionary_decode()
@@ -70,21 +79,15 @@ def as_column(values: pa.Array, end: object = None) -> Column:
         values = pa.array(numbers, from_pandas=True)
     if pa.types.is_integer(values.type) and values.type != pa.uint64() and not values.null_count:
         return arrow.to_numbers(pc.cast(values, pa.int64()))
-    if pa.types.is_nested(values.type):
-        if end is not None:
-            raise InputError(f"column {end!r} holds {values.type}, not names")
-        return arrow.from_texts([""] * len(values))
-    try:
-        texts = pc.cast(values, pa.string()) if not isinstance(values, pa.ExtensionArray) else None
-    except pa.ArrowException:
-        texts = None
-    if texts is None:  # such as UUIDs, with their type or as bare bytes
-        spelled = (v.hex() if isinstance(v, bytes) else _text(v) for v in values.to_pylist())
-        texts = arrow.from_texts(list(spelled))
+    if pa.types.is_nested(values.type) and end is not None:
+        raise InputError(f"column {end!r} holds {values.type}, not names")
+    if re.search("list|struct|map|extension|fixed_size_binary", str(values.type)):  # as UUIDs are
+        values = arrow.from_texts([_text(value) for value in values.to_pylist()])
+    texts = pc.cast(values, pa.string())
     return compact(pc.utf8_trim_whitespace(texts.fill_null(arrow.from_texts([""])[0])))
 
 
-def from_frame(frame: Any, options: Options, format: str) -> Network:
+def from_frame(frame: Any, options: Options, format: str) -> Edges:
     """The network of a pandas frame of edges. Names other than text stay as they are."""
     import pandas as pd
 
@@ -96,17 +99,15 @@ def from_frame(frame: Any, options: Options, format: str) -> Network:
     headings, as_text = list(frame.columns), []
     originals: dict[str, object] = {}
     if len(headings) > 2 and options.columns is None and frame.index.equals(frame.columns):
-        raise InputError(
-            "this square table may be an adjacency matrix: give format='matrix', or columns"
-        )
+        raise InputError("this may be an adjacency matrix: give format='matrix', or columns")
 
-    def read(column: int, is_end: bool) -> list[Column]:
+    def read(column: int, is_end: bool = False) -> list[Column]:
         values = frame.iloc[:, column]
         textual = pd.api.types.is_string_dtype(values.dropna()) and len(values) > 0
         as_text.extend([textual] * is_end)
         if textual or values.dtype.kind in "iufb":
             array = pa.table({"cells": values})["cells"].combine_chunks()
-            return [as_column(array, headings[column] if is_end else None)]
+            return [_as_column(array, headings[column] if is_end else None)]
         codes, distinct = pd.factorize(values.astype(object))
         texts = list(map(normal, distinct))
         for text, name in zip(texts, distinct, strict=True) if is_end else ():
@@ -124,25 +125,19 @@ def from_frame(frame: Any, options: Options, format: str) -> Network:
         return pairs, names, []
 
     first = [list(map(_text, row)) for row in frame[:_FIRST_ROWS].itertuples(False, None)]
-    return _from_columns((headings, first), read, options, format, respell)
+    reading = Reading(format, bipartite=options.bipartite)
+    return table_network(_table(headings, first, read, options), reading, respell)
 
 
 def _two_types(name: object) -> InputError:
     return InputError(f"{name} occurs both as text and as a number: give the ends one type")
 
 
-def _from_columns(
-    table: tuple[Sequence[object], Cells],
-    read: Callable[[int, bool], list[Column]],
-    options: Options,
-    format: str,
-    respell: Respell | None = None,
-) -> Network:
-    headings, first = table
+def _table(headings: list[Any], first: Cells, read: Callable[..., Any], options: Options) -> Table:
     if len(headings) < 2:
-        raise InputError(f"edges need two columns, but there is only {list(headings)}")
+        raise InputError(f"edges need two columns, but there is only {headings}")
     if options.columns is None and not role_ends(headings) and len(headings) > 2 and first:
-        refuse_other_shapes(first, headed=len(headings) < 5)
-    edges = Table(headings, first, proposed_ends(headings, len(headings), options), options)
-    edges.chunks = {column: read(column, column in edges.ends) for column in edges.wanted}
-    return table_network(edges, Reading(format, bipartite=options.bipartite), respell)
+        refuse_other_shapes(first, headings if len(headings) < 5 else [])
+    table = Table(headings, first, proposed_ends(headings, len(headings), options), options, read)
+    table.chunks = {c: read(c, c in table.ends) for c in (*table.ends, *table.rivals)}
+    return table

@@ -1,6 +1,5 @@
 """The user's own vertex weights: a table is read, and joined to the network by name."""
 
-import io
 import math
 import os
 import re
@@ -17,23 +16,14 @@ from geodetect.core.checks import InputError
 from geodetect.core.triangles import MAX_WEIGHT, MIN_WEIGHT, checked_weights
 from geodetect.files import arrow
 from geodetect.files.columns import Columns
-from geodetect.files.containers import is_workbook, sheet_text
-from geodetect.files.content import blaming, parsing, plain_text, read_bytes
+from geodetect.files.containers import CONTAINER, choose_member
+from geodetect.files.content import blaming, plain_text, read_bytes
 from geodetect.files.headings import plain
-from geodetect.files.names import (
-    NULL_WORDS,
-    Column,
-    as_texts,
-    as_value,
-    compact,
-    encode,
-    first_empty,
-    normal,
-    normalized,
-)
+from geodetect.files.names import NULL_WORDS, Column, as_texts, compact, encode, normalized
 from geodetect.files.network import Network
 from geodetect.files.rows import COMMENT, SPACED_COMMENT, Layout
 from geodetect.files.spelling import whole_floats
+from geodetect.files.tables import parquet_frame
 
 _NAME_HEADINGS = ("name", "vertex", "node", "id", "nodeid", "vertexid", "label")
 _WEIGHT_HEADINGS = ("weight", "weights", "w", "vertexweight", "nodeweight")
@@ -93,18 +83,15 @@ def _float(value: Any) -> float:
 def _file_entries(path: Path, vertices: np.ndarray | None, encoding: str | None) -> Entries:
     content = read_bytes(path)
     if content.startswith(b"PAR1"):
-        import pandas as pd
-
-        with parsing("Parquet"):
-            return _frame_entries(pd.read_parquet(io.BytesIO(content)), vertices)
-    workbook = re.match(rb"PK\x03|\xd0\xcf\x11", content) and is_workbook(content)
-    text = sheet_text(content, None)[1] if workbook else plain_text(content, encoding)
-    marks = vertices is not None and vertices.dtype == object and (b"#" in text or b"%" in text)
-    marked = marks and any(str(name).startswith(("#", "%")) for name in vertices)  # type: ignore[union-attr]
+        return _frame_entries(parquet_frame(content), vertices)
+    if re.match(CONTAINER, content):
+        content = choose_member(content, None)[1]
+    text = plain_text(content, encoding)
+    suspects = vertices if vertices is not None and (b"#" in text or b"%" in text) else ()
+    marked = any(str(name).startswith(("#", "%")) for name in suspects)
     layout = Layout(text, SPACED_COMMENT if marked else COMMENT)
-    line, header, name, weight = _find_columns(layout, vertices)
-    width = len(header) or weight + 1
-    body = Columns(layout, line, [name, weight], width, header)
+    line, header, name, weight = _find_columns(layout, named=vertices is not None)
+    body = Columns(layout, line, width := len(header) or weight + 1, header, [name, weight])
     if long := next((row for row in body.odd if len(row.cells) > width), None):
         raise InputError(f"line {long.line} has {len(long.cells)} cells, but the table has {width}")
     if not sum(map(len, body.lines)):
@@ -133,33 +120,20 @@ def _with_points(numerals: pa.Array, place: Callable[[int], str]) -> pa.Array:
     return pc.replace_substring(numerals, ",", ".")
 
 
-def _find_columns(layout: Layout, vertices: np.ndarray | None) -> tuple[int, list[str], int, int]:
+def _find_columns(layout: Layout, named: bool) -> tuple[int, list[str], int, int]:
     """The first line after any title and header, the header, and the columns of name and weight."""
-    for row in layout.sample[:30]:
-        name, weight = _find(row.cells, _NAME_HEADINGS), _find(row.cells, _WEIGHT_HEADINGS)
-        if weight is not None and vertices is None and len(row.cells) >= layout.width - 1:
-            shift = max(layout.width - len(row.cells), 0)  # R puts no heading above its row names
-            return row.line + 1, [""] * shift + row.cells, 0, weight + shift
-        if weight is not None and (name is not None or len(row.cells) == 2 == layout.width):
-            return row.line + 1, row.cells, int(weight == 0) if name is None else name, weight
-    last = layout.sample[-1]
-    if (
-        vertices is None
-        and layout.separator == ","
-        and re.fullmatch(r"\d+,\d+", ",".join(last.cells))
-    ):
-        raise InputError(
-            f"{last} may have a decimal comma: write 1.5, or add the header name,weight"
-        )
+    for line, cells in layout.sample[:30]:
+        cells = [""] * (len(cells) == layout.width - 1 and not named) + cells  # R's row names
+        name, weight = _find(cells, _NAME_HEADINGS), _find(cells, _WEIGHT_HEADINGS)
+        if weight is not None and (name is not None or len(cells) == 2 or not named):
+            return line + 1, cells, int(weight == 0 and named) if name is None else name, weight
     if layout.width > 2:
         raise InputError("with more than two columns, two must be headed 'name' and 'weight'")
-    for row in layout.sample:
-        if (
-            as_value(row.cells[-1]) is not None
-            or re.fullmatch(NULL_WORDS, row.cells[-1])
-            or (vertices is not None and normal(row.cells[0]) in map(str, vertices.tolist()))
-        ):
-            return row.line, [], 0, 1 if vertices is not None else layout.width - 1
+    if not named and re.fullmatch(r"\d+,\d+\s*", layout.lines[layout.sample[-1].line - 1]):
+        raise InputError(f"{layout.sample[-1]} may have a decimal comma: write it like 1.5")
+    for line, cells in layout.sample:
+        if re.fullmatch(rf"[-+.,\d]+([eE].*)?|{NULL_WORDS}", cells[-1]):
+            return line, [], 0, 1 if named else layout.width - 1
     raise InputError("no row holds a vertex's name and its weight")
 
 
@@ -200,8 +174,8 @@ def _index_has_names(frame: Any, other: int, vertices: np.ndarray) -> bool:
 
 def _join(entries: Entries, vertices: np.ndarray) -> Floats:
     n, names, known = len(vertices), entries.names, vertices
-    if (row := first_empty([names])) is not None:
-        raise InputError(f"{entries.place(row)} has a weight, but no name")
+    if isinstance(names, pa.Array) and not (lengths := arrow.text_lengths(names)).all():
+        raise InputError(f"{entries.place(int(lengths.argmin()))} has a weight, but no name")
     if vertices.dtype.kind != "i":
         known = normalized(arrow.from_texts(list(map(str, vertices.tolist()))))
     elif isinstance(names, pa.Array) and (whole := whole_floats(names)) is not None:
