@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from geodetect.inference.paper import critical_value
 from geodetect.studies.common import intervals
 from geodetect.studies.common.axes import numeric_axes, varying
+from geodetect.studies.common.intervals import critical_value
 
 
 @pytest.mark.parametrize("successes", [0, 7, 40])

@@ -23,8 +23,13 @@ class Estimate(NamedTuple):
         return Estimate(self.value, max(self.low, floor), min(self.high, ceiling))
 
 
+UNKNOWN = Estimate(math.nan, math.nan, math.nan)
+
+
 def proportion(outcomes: ArrayLike) -> Estimate:
     """The share of true outcomes, with Wilson's interval."""
+    if not np.size(outcomes):
+        return UNKNOWN
     return _wilson(float(np.mean(np.asarray(outcomes))), np.size(outcomes))
 
 
@@ -51,6 +56,18 @@ def total(one: Estimate, other: Estimate) -> Estimate:
     below = math.hypot(one.value - one.low, other.value - other.low)
     above = math.hypot(one.high - one.value, other.high - other.value)
     return Estimate(value, value - below, value + above)
+
+
+def critical_value(null_statistics: np.ndarray, level: float) -> float:
+    """The lowest f for which rejecting at statistic >= f, as in (3.3), keeps the level.
+
+    A new null graph is exchangeable with the simulated ones, so this holds for any number of
+    them, and with ties. Too few give infinity.
+    """
+    exceeding = math.floor(round(level * (null_statistics.size + 1), 9))
+    if exceeding < 1:
+        return math.inf
+    return math.nextafter(float(np.sort(null_statistics)[-exceeding]), math.inf)
 
 
 def share_above_quantile(values: np.ndarray, simulated: np.ndarray, cut: float) -> Estimate:
@@ -80,11 +97,18 @@ def mean(values: ArrayLike) -> Estimate:
     return Estimate(float(known.mean()), float(known.mean()) - half, float(known.mean()) + half)
 
 
+def root_mean_square(errors: np.ndarray) -> Estimate:
+    """Squares are skewed, so the interval is symmetric in ratio and not in difference."""
+    square = mean(errors * errors)
+    low = square.value * square.value / square.high if square.value else math.nan
+    return Estimate(*map(math.sqrt, (square.value, low, square.high)))
+
+
 def ratio(parts: ArrayLike, wholes: ArrayLike) -> Estimate:
     """Sum over sum, from one pair per graph. Graphs are the independent units, not vertices."""
     parts, wholes = np.asarray(parts, float), np.asarray(wholes, float)
     if wholes.sum() == 0:
-        return Estimate(math.nan, math.nan, math.nan)
+        return UNKNOWN
     value = float(parts.sum() / wholes.sum())
     linearised = mean((parts - value * wholes) / wholes.mean())
     low, high = value + linearised.low, value + linearised.high
