@@ -22,7 +22,7 @@ from geodetect.core.checks import InputError
 from geodetect.files import ends
 from geodetect.files.read import read_network
 from geodetect.files.weights import read_weight_list, read_weights
-from geodetect.files.write import write_named_table
+from geodetect.files.write import write_exact_copy, write_named_table
 from networks import edge_set, named_edges, save
 
 KITE, LETTERS = "12 23 31 34", "ab bc ca cd"
@@ -250,3 +250,11 @@ def test_the_parquet_copy_of_a_table_has_exact_names(tmp_path, names):
     copy = pd.read_parquet(tmp_path / "t.parquet").to_dict("list")
     assert copy == {"name": names.tolist(), "W": [0.5, 1]}
     assert pd.read_csv(tmp_path / "t.csv")["name"][0] == f"'{names[0]}"
+
+
+def test_an_exact_copy_undoes_the_apostrophes(tmp_path):
+    names = ["'x", "''", "007", "NA", "a\nb", str(2**64)]
+    write_named_table(np.array(names, object), {}, tmp_path / "t.csv")
+    (tmp_path / "t.parquet").unlink()
+    write_exact_copy(tmp_path / "t.csv")
+    assert pd.read_parquet(tmp_path / "t.parquet")["name"].tolist() == names

@@ -35,6 +35,7 @@ def test_files_are_compared_and_only_changed_ones_rerun(tmp_path, monkeypatch):
     assert summary["W_null_mean"][0] == pytest.approx(alone.summary["clustering"]["null_mean"])
     members = pd.read_csv(folder / "members.csv")["name"]
     assert members.tolist() == (alone.members.nonzero()[0] + 1).tolist() != []
+    assert pd.read_parquet(folder / "members.parquet")["name"].tolist() == list(map(str, members))
     assert (folder / "comparison.png").is_file()
     (tmp_path / "2024").write_text("1 2\n2 3\n3 1\n")
     assert simulated(snakemake(tmp_path, CONFIG)) == 1

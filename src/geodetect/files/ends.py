@@ -22,7 +22,7 @@ from geodetect.files.rows import Cells, refusal
 _MOST_COLUMNS = 12  # that are compared
 _LOOKS = 1 << 14, 1 << 18  # rows, spread over the table: most tables pass at the first look
 _HANDFUL = 10  # so few values, such as ratings, are shared by chance
-_CLEARLY = 1.5  # times as good a fit
+_CLEARLY, _FAR = 1.5, 4  # times as good a fit
 
 
 @dataclass
@@ -115,10 +115,15 @@ def _doubt(table: Table, cells: dict[int, list[str]]) -> InputError | None:
             kinds = a == ends[0] and len(values[b]) > len(values[ends[1]])
             varied = theirs.shared > 0 and min(len(values[a]), len(values[b])) > 1
             return varied or (b in words and (kinds or (counted and a == ends[1])))
+        if a < ends[0] and counts_up(table.cells(a)):
+            return False
+        if not {a, b} & set(ends):  # traits of the ends, such as two ages, share their values too
+            return theirs.fit > _FAR * ours.fit * (1 + 1 / ours.shared)
         # Columns that agree in some rows, or count the rows, may share their values by chance.
-        if {a, b} & set(ends) and (counted or ours.loops > theirs.loops == 0):
-            return theirs.shared > 1 and _CLEARLY * theirs.fit >= ours.fit
-        return theirs.fit > _CLEARLY * ours.fit * (1 + 1 / ours.shared)
+        if (counted or ours.loops > 0) and theirs.loops == 0 and theirs.shared > 1:
+            return _FAR * theirs.fit >= ours.fit
+        margin = 1 / _CLEARLY if counted else _CLEARLY * (1 + 1 / ours.shared)
+        return theirs.shared > 1 and theirs.fit > margin * ours.fit
 
     def third(pair: Pair) -> list[int]:
         """Further columns with the same names, unless they pass for a weight and a time."""

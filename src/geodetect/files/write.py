@@ -137,6 +137,17 @@ def write_named_table(names: np.ndarray, columns: Mapping[str, Any], path: Path)
     write_table({"name": exact, **columns}, path.with_suffix(".parquet"))
 
 
+def write_exact_copy(path: Path) -> None:
+    """Copy a CSV table to Parquet, without the apostrophes that `spreadsheet_names` added."""
+    from pyarrow import parquet
+
+    types = csv.ConvertOptions(column_types={"name": pa.string()})
+    table = csv.read_csv(path, None, csv.ParseOptions(newlines_in_values=True), types)
+    names = pc.replace_substring_regex(table["name"], "^'(?s:(.*))", r"\1")
+    with _open(path.with_suffix(".parquet")) as file:
+        parquet.write_table(table.set_column(table.column_names.index("name"), "name", names), file)
+
+
 def spreadsheet_names(names: np.ndarray) -> np.ndarray:
     if names.dtype != object and np.all((names >= 0) & (names < 10**11)):
         return names

@@ -89,6 +89,9 @@ def sample(parameters: Cell, seed: int, replicate: int, table: str) -> Any:
 
 
 def summarize(results: Results) -> dict[str, list[Record]]:
+    from geodetect.files.write import write_exact_copy
+
+    write_exact_copy(results.folder / "members.csv")
     table = results.table("replicates").drop(columns="replicate")
     measured = [column for column in table if column not in PARAMETERS and column != "seed"]
     stems = [Path(file).name for file in table["file"]]
