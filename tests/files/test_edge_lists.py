@@ -235,7 +235,7 @@ RING = "".join(f"{i} {i + 1} 1\n" for i in range(300))
         (RING + "7 1\n" + RING, "line 301 .*end may be missing"),
         (RING + "30", "line 301 .*missing end"),
         ("a b\nb c\n" * 10 + "New York c\n", "line 21 .*may need quotes"),
-        ('a,b\nb,c\nc,"d\nd,e\n', "line 3 .*quote that is not closed"),
+        ('a,b\nb,c\nc,"d\nd,e\n', "line 3 .*open quote"),
         ("# Nodes: 9 Edges: 20\n1 2\n2 3\n", "truncated.* line 3 after 2 edges"),
         ("% sym unweighted\n% 20 9 9\n1 2\n", "truncated"),
         (gzip.compress(RING.encode())[:-40], "truncated"),

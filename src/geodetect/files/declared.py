@@ -2,7 +2,7 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -20,7 +20,7 @@ from geodetect.files.network import Edges, Reading, object_array
 WEIGHT_KEYS = {"weight", "value"}
 
 
-def labelled(pairs: Integers, n: int, labels: Sequence[list[str]], reading: Reading) -> Edges:
+def labelled(pairs: Integers, n: int, labels: Iterable[list[str]], reading: Reading) -> Edges:
     """The names are the first labels that tell all vertices apart, or else numbers from 1."""
     names: np.ndarray = np.arange(1, n + 1)
     for candidates in labels:

@@ -115,7 +115,7 @@ def _check_width(row: Row, usual: Row, table: Table, layout: Layout) -> None:
 def _starts_with_counts(layout: Layout) -> bool:
     """Whether the first row gives the numbers of vertices and edges, and cannot be an edge."""
     first, *rows = layout.sample
-    if len(rows) < 2 or not re.fullmatch(r"([0-9]{1,10} ){2,3}", " ".join(first.cells) + " "):
+    if len(rows) < 2 or not re.fullmatch(r"([0-9]{1,10}\0){2,3}", "\0".join([*first.cells, ""])):
         return False
     *n, m = map(int, first.cells)
     top = max(as_number(cell) or 0 for row in rows for cell in row.cells[:2])

@@ -70,6 +70,9 @@ def _check_values(table: Table, column: int, pairs: Integers, n: int, *, alone: 
     """Refuse a table whose rows may be mere pairs, with a value that says which are edges."""
     seen, heading = set(map(as_value, table.cells(column))) - {None}, table.heading(column)
     every_pair = lists_every_pair(pairs, n)
+    if 0 in seen and not every_pair:  # of one side and the other
+        left, right = (np.count_nonzero(np.bincount(side)) for side in pairs.T)
+        every_pair = bool(min(left, right) > 1 and len(pairs) == left * right)
     if not every_pair and not (seen <= {0, 1} and (alone or heading) and _TIE.fullmatch(heading)):
         note = f"Rows with the value 0 in column {table.option(column)} are read as edges."
         return [note] * (0 in seen and bool(_TIE.fullmatch(heading)))

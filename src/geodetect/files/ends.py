@@ -39,6 +39,7 @@ class Table:
     def __post_init__(self) -> None:
         self.width = max([len(self.headings), *map(len, self.first)])
         self.roles = len(self.headings) == self.width and role_ends(self.headings) == self.ends
+        self.roles &= self.heading(self.ends[1]) + "2" not in map(plain, self.headings)  # alter2
         others = [c for c in range(min(self.width, _MOST_COLUMNS)) if c not in self.ends]
         self.numeric = [c for c in others if any(as_value(v) is not None for v in self.cells(c))]
         self.rivals = list(filter(self._is_rival, others))
@@ -117,7 +118,8 @@ def _doubt(table: Table, cells: dict[int, list[str]]) -> InputError | None:
             return varied or (b in words and (kinds or (counted and a == ends[1])))
         if a < ends[0] and counts_up(table.cells(a)):
             return False
-        if not {a, b} & set(ends):  # traits of the ends, such as two ages, share their values too
+        # Traits of the ends, such as two ages, share their values too.
+        if not {a, b} & set(ends) and not counted:
             return theirs.fit > _FAR * ours.fit * (1 + 1 / ours.shared)
         # Columns that agree in some rows, or count the rows, may share their values by chance.
         if (counted or ours.loops > 0) and theirs.loops == 0 and theirs.shared > 1:

@@ -4,7 +4,7 @@ import re
 
 from geodetect.core.checks import InputError
 from geodetect.files.headings import Pair, named_ends, plain, proposed_ends, role_ends
-from geodetect.files.names import NULL_WORDS, as_number, is_whole
+from geodetect.files.names import NULL_WORDS, as_number, counts_up, is_whole
 from geodetect.files.network import Options
 from geodetect.files.rows import BLANKS, Layout, Row, split_rows
 
@@ -18,7 +18,7 @@ def find_top(layout: Layout, options: Options) -> tuple[list[Row], list[str]]:
     rows = layout.sample
     count = 0 if options.header is False else _through_header(layout, options)
     headings = rows[count - 1].cells if count else _commented_headings(layout)
-    if count and _has_row_numbers(headings, rows[count:]):
+    if count and _has_row_numbers(layout, count):
         headings = ["", *headings]
     ends, headed = proposed_ends(headings, max(len(r.cells) for r in rows), options), count > 0
     # Below a header, only rows of words above a body of numbers can be more of it.
@@ -43,14 +43,18 @@ def _through_header(layout: Layout, options: Options) -> int:
         ends = roles or (0, 1)
         recurs = any(layout.repeats(row.cell(end), row, ends, near=True) for end in ends)
         # Vertices may be called "from" and "to", but no network starts with the edge between them.
-        certain = roles and (not recurs or plain(row.cell(roles[0])) in ("source", "from"))
+        word, on_top = (
+            plain(row.cell(ends[0])),
+            count == 1 or _stands_apart(rows[count - 2], layout),
+        )
+        certain = roles and (word == "source" or on_top + (not recurs) + (word == "from") > 1)
         if certain or len(wanted & set(map(plain, row.cells))) >= max(len(wanted) - (not prose), 1):
             return count
         if roles and count == 1 and options.header is None:
             raise _header_or_edge(row, "its words name vertices too")
         if _numbers([row], (0, 1)) or (recurs and len(row.cells) == width):
             break
-    if _has_row_numbers(rows[0].cells, rows[1:]):
+    if _has_row_numbers(layout, 1):
         return 1
     count, cells = next((i, r.cells) for i, r in enumerate(rows, 1) if len(r.cells) >= width)
     # pandas leaves the corner empty, and may number the columns.
@@ -58,12 +62,17 @@ def _through_header(layout: Layout, options: Options) -> int:
     return count * bool(options.header or (width > 2 and not cells[0] and labels))
 
 
-def _has_row_numbers(header: list[str], below: list[Row]) -> bool:
+def _has_row_numbers(layout: Layout, count: int) -> bool:
     """Whether rows start with their number, under a header that is one cell short, as R writes."""
-    starts = [(len(row.cells) - 1, row.cells[0]) for row in below]
-    counts = ([(len(header), str(i + first)) for i in range(len(below))] for first in (0, 1))
-    labels = not is_whole(header[0]) or header == list(map(str, range(len(header))))
-    return len(header) > 1 and len(below) > 1 and labels and starts in counts
+    header, below = layout.sample[count - 1].cells, layout.sample[count:]
+    starts = [row.cells[0] for row in below if len(row.cells) == len(header) + 1 > 2]
+    if len(set(starts)) < max(len(below), 2) or not all(map(is_whole, starts)):
+        return False
+    numbered = starts[0] in ("0", "1") and counts_up(starts)
+    quoted = layout.lines[below[0].line - 1].startswith('"')
+    return (numbered or quoted) and (
+        not is_whole(header[0]) or (header[0] == "0" and counts_up(header))
+    )
 
 
 def _commented_headings(layout: Layout) -> list[str]:
@@ -81,7 +90,7 @@ def _numbers(rows: list[Row], ends: Pair) -> bool:
     return all(as_number(row.cell(end)) is not None for row in rows for end in ends)
 
 
-def _stands_apart(row: Row, layout: Layout, ends: Pair) -> bool:
+def _stands_apart(row: Row, layout: Layout, ends: Pair = (0, 1)) -> bool:
     """Whether a row has the shape of a title: another width, or an empty line beneath."""
     lines = [other.line for other in layout.sample if other.line >= row.line][:3]
     spaced = len(lines) == 3 and lines[1] > lines[0] + 1 and lines[2] == lines[1] + 1

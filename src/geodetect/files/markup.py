@@ -5,6 +5,7 @@ import io
 import json
 import re
 import tempfile
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -27,7 +28,7 @@ def _with_igraph(content: bytes, format: str) -> tuple[Any, list[str]]:
         path = Path(folder, "graph")  # igraph reads only from disk
         path.write_bytes(content)
         graph = getattr(igraph.Graph, f"Read_{format}")(str(path))
-    return graph, [re.sub(r"(Location:| at) src/.*", "", str(w.message)).strip() for w in caught]
+    return graph, [re.sub(r"\s*(Location:|at) src/.*", "", f"igraph: {w.message}") for w in caught]
 
 
 def _attribute(graph: Any, key: str) -> list[str]:
@@ -38,7 +39,7 @@ def _attribute(graph: Any, key: str) -> list[str]:
     return values
 
 
-def _from_igraph(graph: Any, labels: list[list[str]], format: str, notes: list[str]) -> Edges:
+def _from_igraph(graph: Any, labels: Iterable[Any], format: str, notes: list[str]) -> Edges:
     weighted = not WEIGHT_KEYS.isdisjoint(graph.es.attributes())
     reading = Reading(format=format, edge_weights_ignored=weighted, notes=tuple(notes))
     return labelled(igraph_pairs(graph), graph.vcount(), labels, reading)
@@ -65,12 +66,14 @@ def read_gml(text: bytes) -> Edges:
         text = re.sub(rb"()(?:(?<=\d)\.(?=[eE\s])|" + _GML_TEXT + b")", standard, text)
     # igraph decodes only some entities, so it is handed none.
     graph, warnings = _with_igraph(text.replace(b"&", b"&amp;"), "GML")
-    labels = [_attribute(graph, key) for key in ("name", "label", "id")]
-    if spelled := list(ids):
-        labels[2] = [spelled[int(id)].decode() if id else "" for id in labels[2]]
-    if b"&" in text:
-        labels = [[_unescaped(label) for label in column] for column in labels]
-    return _from_igraph(graph, labels, "gml", [f"igraph warns: {w}" for w in warnings[:3]])
+    spelled = {str(number): id.decode() for id, number in ids.items()}
+
+    def labels(key: str) -> list[str]:
+        found = _attribute(graph, key)
+        found = [spelled.get(id, "") for id in found] if key == "id" and ids else found
+        return list(map(_unescaped, found)) if b"&" in text else found
+
+    return _from_igraph(graph, map(labels, ("name", "label", "id")), "gml", warnings)
 
 
 def _unescaped(label: str) -> str:

@@ -18,7 +18,7 @@ from geodetect.files import arrow
 from geodetect.files.network import object_array
 
 Column: TypeAlias = Integers | pa.Array
-NULL_WORDS = r"(?i:na|nan|null|none|n/a|<na>|\\N)"
+NULL_WORDS = r"(?i:[-.?]|na|nan|null|none|n/a|<na>|\\N)"
 _TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 _SAFE_DIGITS = 18
 _ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f]")

@@ -153,7 +153,7 @@ def split_rows(
                 yield Row(row_line, cells)
             row_line = 0
     except csv.Error as error:
-        raise InputError(f"line {row_line} has a quote that is not closed ({error})") from None
+        raise InputError(f"line {row_line} has an open quote or a huge cell: {error}") from None
 
 
 def _tidy(line: str, separator: str) -> str:

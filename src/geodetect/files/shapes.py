@@ -15,7 +15,8 @@ from geodetect.files.spelling import mend_spelling
 
 _TOTALS = re.compile(r"(?i).*total|sum|all$")
 _SINGLE_QUOTES = re.compile(r"(^|\0)'[^'\0]+\0[^']*'(\0|$)")
-_ABSENT = re.compile(rf"|-|\.|{NULL_WORDS}")
+_WIDEST = 5000  # cells in a row of an edge list
+_ABSENT = re.compile(rf"|{NULL_WORDS}")
 
 
 def _entry(cell: str) -> float | None:
@@ -49,6 +50,8 @@ def is_matrix(layout: Layout) -> bool:
     if len(layout.sample) < 3 or role_ends(layout.sample[0].cells):
         return False
     _, names, headings, entries = _split_matrix(layout.sample, Options())
+    if len(names) > 2 and names == headings[: len(names)] and not is_whole(names[0]):
+        return not layout.sample[0].cells[0] or None not in map(_entry, entries[-1])
     size = min(len(entries), len(entries[0]) if entries else 0)
     values = [list(map(_entry, cells[:size])) for cells in entries[:size]]
     square = size > 1 and size == len(entries) and (layout.goes_on or size == len(entries[0]))
@@ -100,18 +103,22 @@ def refuse_other_shapes(first: Cells, headings: list[str], layout: Layout | None
     integers = all(map(is_whole, heads + seconds + further))
     ragged, named = len(widths) > 1 and further and not headings, set(further) & set(heads)
     as_edges = ["--columns 1 2 if each row is one edge"] * (max(widths) < 5)
-    if len(first) in (2, 3) and len(widths) == 1 and not headings and max(widths) > len(first):
+    unheaded = not headings or (len(headings) > 4 and counts_up(headings[1:]))
+    if len(first) in (2, 3) and len(widths) == 1 and unheaded and max(widths) > len(first):
         across = overlap(*first[:2]).shared > overlap(heads, seconds).shared
         if across or max(widths) > len(first) + 1:
             readings = ["--format transposed if so", *as_edges]
             raise refusal("the edges may be in two rows, not two columns", first, readings)
     # As an edge list, a matrix has the vertex 0 at one end of many edges, and zeros beside it.
     zeros = [3 * sum(as_value(c or "0") == 0 for c in x) >= len(x) > 1 for x in (seconds, further)]
-    binary = set(map(as_value, seconds + further)) == {0, 1} and len(further) > 1
+    values = set(map(as_value, seconds + further))
+    binary = values == {0, 1} and 0 in map(as_value, further)
+    counts = once_each and min(widths) > 3 and None not in values and as_value(heads[0]) is None
     mirrored = len(first) == 3 and widths == {3} and first == [*map(list, zip(*first, strict=True))]
     labelled = sum(not is_whole(label) for label in set(headings) & set(heads)) > 2
-    if labelled or (not ragged and (all(zeros) or binary or mirrored)):
-        readings = ["--format matrix", *as_edges * mirrored]
+    patterned = all(zeros) or binary or counts or mirrored
+    if labelled or min(widths) > _WIDEST or (patterned and not ragged):
+        readings = ["--format matrix", *as_edges * (mirrored or counts)]
         raise refusal("this may be a matrix, not an edge list", first, readings)
     if ragged and named and 2 not in widths and set(seconds).isdisjoint(heads + further):
         raise refusal("column 2 holds the kind of edge", first, ["--format sif"])

@@ -42,7 +42,7 @@ def mend_spelling(
         cause = "error or date" if name[0] == "#" else "rounding of a long number"
         raise InputError(f"{_place(text, name)} is a spreadsheet's {cause}: export names as text")
     # A word such as NA is a missing value among numbers, and if it alone has no quotes.
-    if (name := first(NULL_WORDS)) and f'"{name}"'.encode() not in text:
+    if (name := first(NULL_WORDS)) and re.search(_bare(name, rb'\w"'), text):
         words = texts.filter(pc.invert(arrow.matches(texts, NULL_WORDS)))
         words, some = (
             words.filter(pc.invert(arrow.matches(words, _NUMERAL)))[:5].to_pylist(),
@@ -114,8 +114,12 @@ def _note_lookalikes(text: bytes, names: pa.Array) -> list[str]:
     return [f"{one} and {other} are read as two vertices."]
 
 
-def _place(text: bytes, name: str) -> str:
+def _bare(name: str, beside: bytes) -> bytes:
+    """A pattern for a name with none of some characters beside it. It starts so as to be fast."""
     literal = re.escape(name.encode())
-    # With the literal first, the search skips ahead quickly.
-    found = re.search(literal + rb"(?<![\w.]" + literal + rb")(?![\w.])", text)
+    return b"%b(?<![%b]%b)(?![%b])" % (literal, beside, literal, beside)
+
+
+def _place(text: bytes, name: str) -> str:
+    found = re.search(_bare(name, rb'\w."'), text) or re.search(_bare(name, rb"\w."), text)
     return f"{name!r} (line {line_at(text, found.start())})" if found else repr(name)
