@@ -103,7 +103,7 @@ def refuse_other_shapes(first: Cells, headings: list[str], layout: Layout | None
     integers = all(map(is_whole, heads + seconds + further))
     ragged, named = len(widths) > 1 and further and not headings, set(further) & set(heads)
     as_edges = ["--columns 1 2 if each row is one edge"] * (max(widths) < 5)
-    unheaded = not headings or (len(headings) > 4 and counts_up(headings[1:]))
+    unheaded = not headings or (len(headings) > 3 and counts_up([*map(str, headings[1:])]))
     if len(first) in (2, 3) and len(widths) == 1 and unheaded and max(widths) > len(first):
         across = overlap(*first[:2]).shared > overlap(heads, seconds).shared
         if across or max(widths) > len(first) + 1:
