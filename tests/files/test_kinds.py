@@ -87,6 +87,7 @@ READ = {
     "chosen values": ("from,to,x,y\na,b,0,2\nb,c,5,1\n", {"threshold": 1, "values": "y"}, "ab"),
     "words like a header": ("a,b\nb,ego\nego,alter\nalter,a\n", {}, ["ab", ("b", "ego"), ("ego", "alter"), ("alter", "a")]),
     "row names of R": ('"from" "to"\n"3" 1 2\n"7" 2 3\n"9" 3 1\n"12" 3 4\n', {}, KITE),
+    "a header of numbers": ("0,1\n1,2\n\n0,1\n", {"header": True}, "12 01"),
     "quoted NA": ('"from","to"\n"NA","US"\n"US","DE"\n', {}, [("NA", "US"), ("US", "DE")]),
     "no-break space": ("from,to\na a,b\nb,c\nc,a\xa0a\n", {}, [("a a", "b"), "bc", ("c", "a a")]),
     "mustard": ("a,b\n" * 64 + "mustard,a\n", {}, ["ab", ("mustard", "a")]),

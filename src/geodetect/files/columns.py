@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from geodetect.files import arrow
-from geodetect.files.names import Column, compact
+from geodetect.files.names import Column, compact, is_whole
 from geodetect.files.rows import BLANKS, GAPS, Layout, Row, split_rows
 
 _BLOCK_BYTES = 1 << 20
@@ -26,7 +26,8 @@ class Columns:
     def __init__(
         self, layout: Layout, line: int, width: int, header: list[str], wanted: list[int]
     ) -> None:
-        self.layout, self.width, self.header = layout, width, header
+        self.layout, self.width = layout, width
+        self.header = [] if any(map(is_whole, header[:1])) else header  # `0,1` recurs as an edge
         self.chunks: dict[int, list[Column]] = {column: [] for column in wanted}
         self.lines: list[range | np.ndarray] = []  # of the rows in each chunk
         self.odd: list[Row] = []  # of another width
