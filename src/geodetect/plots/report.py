@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 
 from geodetect.core.atomic import atomic_writer
 from geodetect.files.content import blaming
-from geodetect.files.write import spreadsheet_names, write_table
+from geodetect.files.write import write_named_table
 from geodetect.network import wording
 from geodetect.network.counts import count_rows
 from geodetect.network.result import Analysis
@@ -23,7 +23,7 @@ from geodetect.plots import network as plots
 from geodetect.plots.embedding import draw_comparison, draw_map
 from geodetect.plots.style import STYLE
 
-OUTPUTS = ("summary.json", "vertices.csv", "report.html")
+OUTPUTS = ("summary.json", "vertices.csv", "report.html", "vertices.parquet")
 _LISTED = 25  # of the communities, and of the vertices
 
 
@@ -35,12 +35,11 @@ class _Picture(NamedTuple):
 
 def save_analysis(analysis: Analysis, folder: str | os.PathLike[str]) -> None:
     """Write summary.json, vertices.csv and report.html into a folder, which is made if need be."""
-    summary, table, report = (Path(folder, name) for name in OUTPUTS)
+    summary, table, report, _ = (Path(folder, name) for name in OUTPUTS)
     page = render_report(analysis)
     with blaming(summary):
         summary.unlink(missing_ok=True)  # it is written last, and so marks a whole set
-    columns = {"name": spreadsheet_names(analysis.network.names)} | analysis.columns()
-    write_table(columns, table)
+    write_named_table(analysis.network.names, analysis.columns(), table)
     for path, text in ((report, page), (summary, json.dumps(analysis.summary, indent=2) + "\n")):
         with blaming(path), atomic_writer(path, binary=True) as file:
             file.write(text.encode(errors="replace"))
