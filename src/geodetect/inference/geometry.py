@@ -113,7 +113,8 @@ class InBlocks:
     ) -> None:
         self.edges, n = renumbered(edges)
         graph, self.seed = Graph.from_edges(self.edges, n), seed
-        self.degrees, self.statistic = graph.degrees().astype(float), weighted_triangles(graph).total
+        self.degrees = graph.degrees().astype(np.float64)
+        self.statistic = weighted_triangles(graph).total
         self.least_closed = _LEAST_CLOSING * max(leaving, _LEAST_CAP)
         # Keeping the edges between classes of degree allows for any way in which hubs level off.
         groups = np.empty(n, np.int64)

@@ -74,8 +74,8 @@ def _pictures(analysis: Analysis) -> Iterator[_Picture]:
     if analysis.comparison and analysis.comparison.scores:
         yield _Picture(
             "Which model explains the edges best?",
-            "A tenth of the edges are hidden, and each model predicts them from the rest. A lead of "
-            "1 nat makes each hidden edge 2.7 times as likely. The best model need not be true.",
+            "A tenth of the edges are hidden, and each model predicts them from the rest. A lead "
+            "of 1 nat makes a hidden edge 2.7 times as likely. The best model need not be true.",
             _encode(draw_comparison(analysis.comparison)),
         )
     if found := analysis.explanation:
