@@ -31,7 +31,7 @@ HOST = gd.Graph.from_edges(list(nx.powerlaw_cluster_graph(145, 3, 0.5, seed=1).e
         ({"norm": "euclidean", "d": 3, "gamma": 1.5, "w0": 3}, 9),
         ({"host": HOST, "communities": 2}, 2 * HOST.m / 150),
         ({"host": HOST, "correction": "as_printed", "norm": "euclidean"}, 2 * HOST.m / 150),
-        ({"host": HOST, "correction": "none", "w0": 0.6}, 1.8),
+        ({"host": HOST, "correction": "none", "weights": "iid", "w0": 0.6}, 1.8),
     ],
     ids=lambda value: " ".join(value) if isinstance(value, dict) else "",
 )

@@ -40,8 +40,12 @@ def heavy(graph, weights, least=3):
 def noise(graph):
     return np.random.random(graph.n)
 
+@numba.njit
+def _draw():
+    return np.random.random()
+
 def seeded(graph, *, rng):
-    return rng.random()
+    return rng.random() + nx.gnp_random_graph(9, 0.5).size() + _draw()
 
 def first_vertices(graph):
     return np.arange(graph.n) < 30
@@ -55,8 +59,8 @@ def size_alone(graph):
 def full(graph):
     return gd.Estimate(np.arange(graph.n) < 5, size=50, size_interval=(40, 70))
 
-def left_half(graph, positions):
-    return positions[:, 0] < 0.5
+def first_half(graph):
+    return np.arange(graph.n) < graph.n / 2
 
 def as_ours(graph, positions, weights, model):
     return model.recover(graph, positions)
@@ -70,12 +74,14 @@ def clique(n, k, seed, density=0.02):
     graph.update(nx.gnp_random_graph(n, density, seed=seed))
     shuffled = nx.Graph(sorted(graph.edges, reverse=True))
     shuffled.add_nodes_from(range(n))
-    return shuffled, None, np.arange(n) < k
+    return nx.relabel_nodes(shuffled, lambda vertex: vertex + 1), None, np.arange(n) < k
 
 def blurred(model, seed, rng):
     sample = model.sample(seed)
     moved = (sample.positions + rng.normal(0, 1e-9, sample.positions.shape)) % 1
-    return sample.graph, sample.weights, sample.labels, moved
+    order = np.argsort(sample.labels)
+    edges = np.argsort(order)[sample.graph.edges()]
+    return edges, None, sample.labels[order], moved[order]
 """
 CONFIG = """
 experiments:
@@ -117,7 +123,7 @@ experiments:
     replicates: 2
   blocks:
     study: block_model
-    method: [grow, "methods/mine.py:left_half", "methods/mine.py:as_ours"]
+    method: [grow, "methods/mine.py:first_half", "methods/mine.py:as_ours"]
     model: "models/mine.py:blurred"
     n: 200
     intensity: 2
@@ -199,7 +205,7 @@ def test_a_model_keeps_its_numbers_and_a_method_gains_nothing_from_them(results)
 
 def test_a_block_model_estimator_is_scored(results):
     share = table(results, "blocks")["wrong_share"]
-    assert share["as_ours"] == share["grow"] < 0.01 < 0.4 < share["left_half"]
+    assert share["as_ours"] == share["grow"] < 0.01 < 0.4 < share["first_half"]
 
 
 @pytest.mark.parametrize("name", ["tests", "cliques", "blocks", "parts"])
@@ -317,6 +323,8 @@ def test_a_fault_shows_the_users_code_and_keeps_finished_rows(tmp_path, fault, s
         ({"method": "bad.py:fn", "power": "2"}, "has a parameter power"),
         ({"method": "bad.py:needy"}, "no default for its parameter depth"),
         ({"method": "bad.py:needy", "depth": "=1+1"}, "text that starts with a letter"),
+        ({"method": "bad.py:second"}, "has a parameter k"),
+        ({"study": "size", "method": "bad.py:fn", "constant": "2"}, "annotated with"),
         ({"model": "bad.py:no_k"}, "must take k or model"),
         ({"model": "bad.py:sampler", "tau": "3"}, "tau has no effect"),
         ({"model": "bad.py:sampler", "method": "bad.py:needy", "depth": "1"}, "of both a model"),
@@ -328,6 +336,7 @@ def test_bad_own_code_is_refused_before_any_job(tmp_path, monkeypatch, keys, mes
         def fn(graph, weights, power=1): ...
         def core(graph, weights, k=3): ...
         def needy(graph, *, depth): ...
+        def second(graph, k): ...
         def no_k(n, seed): ...
         def sampler(n, k, depth=1): ...
     """
@@ -353,8 +362,12 @@ def test_detect_and_identify_take_a_callable():
     assert np.array_equal(ours.null_statistics, theirs.null_statistics)
     found = gd.identify(graph, weights, method=lambda g, w, least=1: w > least, least=4)
     assert np.array_equal(found.members, weights > 4)
-    with pytest.raises(gd.InputError, match="return other numbers as geodetect"):
+    with pytest.raises(gd.InputError, match="neither a mask nor"):
         gd.identify(graph, method=lambda graph: graph.degrees())
+    with pytest.raises(gd.InputError, match="neither a mask nor"):
+        gd.identify(graph, method=lambda graph: np.array(graph.to_igraph().pagerank()))
+    assert not gd.identify(graph, method=lambda g, cut=None: np.full(g.n, cut is not None)).found
+    assert gd.identify(graph, method=lambda g, first: np.arange(g.n) < first, first=7).size == 7
     with pytest.raises(gd.InputError, match="for all 500 vertices"):
         gd.identify(graph, method=lambda graph: [1, 5, 7])
 

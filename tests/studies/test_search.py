@@ -26,6 +26,7 @@ CASES = {
     "a slow rise": (coins(lambda k: 1 - math.exp(-k / 30)), 0.5, 30 * math.log(2)),
     "a sharp rise": (coins(lambda k: math.exp(-math.exp(-(k - 2000) / 100))), 0.5, 2036.7),
     "few possible values": (coins(lambda k: stats.norm.cdf(k / 2 - 3)), 0.5, 6),
+    "a rise and a fall": (coins(lambda k: 0.95 / (1 + (40 / k) ** 4) * (k < 200)), 0.5, 41.07),
     "a ratio": (recall, 0.6, 900),
 }
 

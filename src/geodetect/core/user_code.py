@@ -53,7 +53,12 @@ def _load(path: Path) -> ModuleType:
     # Python's own cache misses an edit that keeps a file's size and its second.
     sys.dont_write_bytecode = True
     sys.path += [folder for folder in _search_path(path)[:2] if folder not in sys.path]
-    name = f"{path.stem}_{digest(str(path))}".replace(".", "_")
+    # numba's cache stores the module's name, so that is the importable one unless it is taken.
+    name = ".".join(filter(None, [_package_of(path), path.stem]))
+    if name.partition(".")[0] in sys.stdlib_module_names or name in sys.modules:
+        if getattr(sys.modules.get(name), "__file__", None) == str(path):
+            return sys.modules[name]
+        name = f"{path.stem}_{digest(str(path))}"
     module = sys.modules[name] = ModuleType(name)
     module.__file__, module.__package__ = str(path), _package_of(path)
     try:

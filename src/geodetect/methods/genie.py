@@ -10,7 +10,7 @@ from geodetect.models.sample import Sample
 LABEL, COST, FIGURES = "genie (ceiling)", 8, ("reliability",)
 
 
-def estimate(graph: Graph, weights: Floats, model: PlantedModel | None, truth: Sample) -> Floats:
-    if model is None or model.host or model.communities > 1:
+def estimate(graph: Graph, weights: Floats, model: PlantedModel, truth: Sample) -> Floats:
+    if model.host or model.communities > 1:
         raise InputError("the genie knows only the planted model with one community and no host")
     return genie_probabilities(model, graph, weights, truth.community)

@@ -109,7 +109,7 @@ class PlantedModel:
         """Settle the host, the weights and with them n."""
         host, weights = None if self.host is None else as_graph(self.host), self.weights
         if weights is None:
-            weights = host if host and self.tau is None and self.w0 is None else "iid"
+            weights = host if host and self.tau is None else "iid"
         if isinstance(weights, str) and weights in PARETO_KINDS:
             set_fields(self, tau=check_real("tau", 2.5 if self.tau is None else self.tau, 2))
         elif self.tau is None:

@@ -15,6 +15,7 @@ from geodetect.studies.common.results import Results
 from geodetect.studies.measures.methods import find_statistic
 from geodetect.studies.measures.own_model import find_model
 
+_INVALID = "the conditional test rejects far too many null graphs, so its power means little"
 _ONE_NULL_GRAPH = (
     "the null is the host alone, so power is the chance that planting raises the statistic"
 )
@@ -130,8 +131,15 @@ def _record(cell: Cell, results: Results) -> Record:
             float(rows[name].to_numpy(float).std(ddof=1)) if rejected.size > 1 else math.nan
         )
         record |= intervals.mean(null_rows[name]).columns(f"null_mean_{name}")
-    alone = cell["host"] and cell["calibration"] == "marginal"
-    return record | {"warning": _ONE_NULL_GRAPH if alone else None}
+    # A conditional test takes Chung–Lu graphs or rewirings for the null, which it may not be.
+    invalid = (
+        cell["calibration"] == "conditional" and level.low > 2 * results.experiment.options["level"]
+    )
+    return record | {"warning": _INVALID if invalid else host_warning(cell)}
+
+
+def host_warning(cell: Cell) -> str | None:
+    return _ONE_NULL_GRAPH if cell["host"] and cell["calibration"] == "marginal" else None
 
 
 def figures(experiment: Experiment) -> dict[str, FigureSpec]:

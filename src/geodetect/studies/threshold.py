@@ -69,6 +69,11 @@ def resolve(values: Cell) -> Cell:
         cell = planted.resolve(largest) | {"constant": None, "min_weight": None}
     else:
         cell = planted.resolve_with_constant(largest) | {"calibration": None}
+    if cell["calibration"] == "conditional" and (cell["host"] or find_model(cell["model"])):
+        raise InputError(
+            "a conditional test need not keep its level on a host or on your own model: use "
+            "calibration: marginal, or measure its level in a detection study"
+        )
     del cell["k"]
     return cell | {"mean_degree": null["mean_degree"]}
 
@@ -93,7 +98,8 @@ def rounds(cell: Cell, options: dict[str, Any]) -> Generator[list[Task], Results
         try:
             counts = steps.send(outcomes)
         except StopIteration as stop:
-            return thresholds.outcome("k", stop.value, counts) | {"null_graphs": nulls}
+            found = thresholds.outcome("k", stop.value, counts) | {"null_graphs": nulls}
+            return found | {"warning": detection.host_warning(cell) or found["warning"]}
 
 
 def _power(

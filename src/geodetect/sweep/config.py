@@ -22,6 +22,7 @@ from geodetect.studies.common.interface import (
     load_study,
 )
 from geodetect.studies.common.own_parameters import OwnParameters
+from geodetect.studies.measures.planted_graphs import MODEL_KEYS
 from geodetect.sweep.figure_settings import FIGURE_KEYS
 from geodetect.sweep.rounds import Rounds
 from geodetect.sweep.store import EXPERIMENT_NAME
@@ -200,9 +201,11 @@ def _grid_cells(
 
 def _refuse_unused(written: Iterable[str], cells: list[Cell], study: Study) -> None:
     """A key that all its cells leave blank shows that the key which would use it was forgotten."""
-    needs = getattr(study, "ONLY_WITH", {})
-    if all(is_reference(cell.get("model") or "") and cell.get("k") for cell in cells):
-        needs = dict.fromkeys(study.PARAMETERS.keys() - {"constant"}, "a model that takes it")
+    needs = dict(getattr(study, "ONLY_WITH", {}))
+    if all(is_reference(cell.get("model") or "") for cell in cells):
+        needs |= dict.fromkeys((*MODEL_KEYS, "mean_degree"), "a model that takes it")
+    if any(is_reference(cell.get("method") or "") for cell in cells):
+        needs["constant"] = "a method that is annotated with `-> gd.Scores`"
     for key, need in needs.items():
         if key in written and all(cell[key] is None for cell in cells):
             raise InputError(f"{key} has no effect without {need}: give that, or remove {key}")

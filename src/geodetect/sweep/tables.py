@@ -2,7 +2,6 @@
 
 import csv
 import itertools
-import re
 import statistics
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -19,6 +18,7 @@ from geodetect.studies.common.differences import paired_differences
 from geodetect.studies.common.interface import Experiment, Record, load_study, study_module
 from geodetect.studies.common.notation import with_labels
 from geodetect.studies.common.results import Results
+from geodetect.studies.common.thresholds import without_effort
 from geodetect.sweep.figure_settings import figure_files
 from geodetect.sweep.job import require_same_code
 from geodetect.sweep.latex import write_latex
@@ -29,7 +29,6 @@ from geodetect.sweep.rounds import widest_interval
 from geodetect.sweep.store import Source, Store, read_json, trimmed
 
 _CAP_REACHED = "max_replicates came before half_width was reached"
-_EFFORT = re.compile(r"_min$|_max$|^max_|^half_width$")
 _ROW_KEYS = ("method", "min_weight", "m", "quantity", "network", "slice")
 
 
@@ -95,7 +94,7 @@ def _summarize(results: Results) -> dict[str, list[Record]]:
 
 def _for_print(experiment: Experiment, columns: list[str]) -> tuple[list[str], list[str]]:
     """The columns of a summary that tell its rows apart, and its main results."""
-    keys = [key for key in varying(experiment.cells) if key in columns and not _EFFORT.search(key)]
+    keys = [key for key in varying(list(map(without_effort, experiment.cells))) if key in columns]
     keys += [key for key in _ROW_KEYS if key in columns and key not in keys]
     estimates = [name for name in columns if f"{name}_low" in columns]
     return keys, list(getattr(load_study(experiment.study), "SCORES", estimates or columns[-1:]))

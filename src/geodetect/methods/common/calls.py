@@ -45,7 +45,7 @@ def statistics(function: Function, graph: Graph, weights: Floats | None, key: in
 def estimate(
     function: Function, graph: Graph, weights: Floats | None, key: int, **offered: Any
 ) -> Estimate | Scores:
-    """A mask, labels or probabilities become an Estimate, and so does a size alone."""
+    """A mask or probabilities become an Estimate, and so does a size alone."""
     result = function(key, graph=graph, weights=weights_for(function, graph, weights), **offered)
     try:
         if isinstance(result, Scores):
@@ -83,16 +83,17 @@ def _checked_scores(scores: Scores, n: int) -> Scores:
 def _from_array(values: np.ndarray, n: int) -> Estimate:
     if values.shape != (n,) or values.dtype.kind not in "biuf":
         raise InputError(
-            f"an estimator must return a mask, labels or probabilities for all {n:,} vertices, a "
+            f"an estimator must return a mask or probabilities for all {n:,} vertices, a "
             "size, a geodetect.Estimate or geodetect.Scores"
         )
+    # Core numbers or clusters would pass for labels, and a centrality for probabilities.
+    if not 0 <= values.min() <= values.max() <= 1 or (
+        0 < values.max() < 1 and math.isclose(values.sum(), 1, rel_tol=1e-5)
+    ):
+        raise InputError(
+            "these are neither a mask nor each vertex's probability of being a member: return "
+            "geodetect.Scores(values) to have a cut calibrated, or geodetect.Estimate(labels)"
+        )
     if values.dtype.kind != "f":
-        # Degrees, ranks and clusters are whole numbers too, and would pass for a community of all.
-        if np.unique(values[values != 0]).size != values.max():
-            raise InputError(
-                "labels are 0 outside and then 1, 2, ...: return other numbers as geodetect.Scores"
-            )
         return Estimate(values)
-    if not 0 <= values.min() <= values.max() <= 1:
-        raise InputError("probabilities run from 0 to 1: return other numbers as geodetect.Scores")
     return Estimate(probability=values)

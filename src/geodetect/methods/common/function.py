@@ -38,16 +38,27 @@ class Function:
             return inspect.Signature([inspect.Parameter(name, kind) for name in self.leading])
 
     @cached_property
-    def _sources(self) -> dict[str, str]:
-        """For each parameter that is not its own, what it gets."""
+    def _unnamed(self) -> dict[str, str]:
+        """The parameters that stand in the place of a leading argument, under another name."""
         known, parameters = (*self.leading, *self.offered, *RANDOMNESS), self._signature.parameters
-        sources = {name: name for name in parameters if name in known}
-        for (name, parameter), meaning in zip(parameters.items(), self.leading, strict=False):
-            by_place = parameter.kind <= parameter.POSITIONAL_OR_KEYWORD
-            unset = parameter.default is None or parameter.default is REQUIRED
-            if by_place and unset and name not in sources and meaning not in sources.values():
-                sources[name] = meaning
-        return sources
+        return {
+            name: meaning
+            for (name, parameter), meaning in zip(parameters.items(), self.leading, strict=False)
+            if parameter.kind <= parameter.POSITIONAL_OR_KEYWORD
+            and (parameter.default is REQUIRED or name == meaning[0])
+            and name not in known
+            and meaning not in parameters
+        }
+
+    @cached_property
+    def _sources(self) -> dict[str, str]:
+        """What each parameter gets, unless it has a value of its own."""
+        known = (*self.leading, *self.offered, *RANDOMNESS)
+        sources = {
+            name: name if name in known else self._unnamed.get(name)
+            for name in self._signature.parameters
+        }
+        return {name: each for name, each in sources.items() if each and name not in self.values}
 
     @cached_property
     def _by_place(self) -> int:
@@ -55,11 +66,17 @@ class Function:
 
     @cached_property
     def own(self) -> dict[str, Any]:
-        """Its own parameters, each with its default or REQUIRED."""
+        """Those that a config may set, with their defaults or REQUIRED.
+
+        The x of fn(graph, x) is one, and gets the weights if it is not set.
+        """
+        known = (*self.leading, *self.offered, *RANDOMNESS)
         return {
-            name: parameter.default
+            name: None if name in self._unnamed else parameter.default
             for name, parameter in self._signature.parameters.items()
-            if name not in self._sources and parameter.kind not in _LISTS
+            if name not in known
+            and parameter.kind not in _LISTS
+            and self._unnamed.get(name) != "graph"
         }
 
     def takes(self, *names: str) -> bool:

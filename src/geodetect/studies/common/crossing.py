@@ -57,7 +57,12 @@ def fit_crossing(levels: Sequence[Level], target: float) -> Crossing:
     anchor *= 1 if binary else 1e-3  # a ratio of large counts is far sharper than a coin
     points += [(level.x - centre, target, anchor) for level in (levels[0], levels[-1])]
     line, inverse = _logistic_fit(points, goal)
-    covariance = inverse
+    # Levels that the curve misses by more than chance show that it is the wrong shape.
+    chances = [(y, weight, _chance(line, x)) for x, y, weight in points[:-2]]
+    misfit = math.fsum(
+        weight * (y - p) ** 2 / (p * (1 - p) + 1 / graphs) for y, weight, p in chances
+    )
+    covariance = inverse * max(misfit / max(len(levels) - 2, 1), 1)
     if not binary:  # the vertices of a graph are dependent, so graphs are the units
         squares = [
             (x, _squares(level, _chance(line, x)))

@@ -78,8 +78,8 @@ class OwnParameters:
             # A method's `k` might be meant as its own or as the model's, so it is never guessed.
             if key in reserved or (key in written and COLUMNS.fullmatch(key)):
                 raise InputError(
-                    f"{name} has a parameter {key}, and the study uses that name: rename it. A "
-                    "function that needs the model's parameters can take the argument `model`"
+                    f"{name} has a parameter {key}, and the study uses that name: rename it. An "
+                    "estimator or a model that needs the model's parameters can take `model`"
                 )
             yield key
 

@@ -44,16 +44,43 @@ def search(
 
     `half_width` is relative, `most` limits the graphs, and `snap` rounds to a possible value.
     """
+    counts: dict[float, int] = {}
+    found = yield from _narrow_down(counts, bounds, target, half_width, most, snap)
+    # A response may fall again toward the end, as F1 does when no outside is left to contrast with.
+    doublings = range(1, int(math.log2(bounds[1] / bounds[0])) + 1)
+    if (
+        found.estimate.low == bounds[1]
+        and sum(counts.values()) + 2 * _FEW * len(doublings) < most - _FEWEST
+    ):
+        for value in (snap(bounds[1] / 2**each) for each in doublings):
+            counts[value] = max(counts.get(value, 0), 2 * _FEW)
+        outcomes = (yield dict(counts))[0]
+        top = max(outcomes, key=lambda value: Level(0, *outcomes[value]).response)
+        if Level(0, *outcomes[top]).response > target and top > 1.5 * bounds[0]:
+            below = yield from _narrow_down(
+                counts, (bounds[0], top), target, half_width, most, snap
+            )
+            return found if below.estimate.low == top else below
+    return found
+
+
+def _narrow_down(
+    counts: dict[float, int],
+    bounds: tuple[float, float],
+    target: float,
+    half_width: float,
+    most: int,
+    snap: Callable[[float], float],
+) -> Generator[dict[float, int], Outcomes, Found]:
     ends, wanted = (math.log(bounds[0]), math.log(bounds[1])), math.log1p(half_width)
     centre, reach, each = sum(ends) / 2, (ends[1] - ends[0]) / 4, _FEW
-    counts: dict[float, int] = {}
     while True:
         step = _grain(snap, centre)
         reach = max(reach, step)
         around = (min(max(centre + side * reach, ends[0]), ends[1]) for side in (-1, 0, 1))
         for value in (snap(math.exp(x)) for x in around):
             counts[value] = counts.get(value, 0) + each
-        variants = [_levels(variant) for variant in (yield dict(counts))]
+        variants = [_levels(variant, bounds[1]) for variant in (yield dict(counts))]
         levels, left = variants[0], (most - sum(counts.values())) // 3
         if beyond := _beyond(variants, target, bounds):
             return Found(beyond, True)
@@ -96,12 +123,13 @@ def _grain(snap: Callable[[float], float], x: float) -> float:
     return math.log(snap(value * factor) / value)
 
 
-def _levels(outcomes: dict[float, tuple[np.ndarray, np.ndarray]]) -> list[Level]:
-    return [Level(math.log(value), *outcomes[value]) for value in sorted(outcomes)]
+def _levels(outcomes: dict[float, tuple[np.ndarray, np.ndarray]], top: float) -> list[Level]:
+    return [Level(math.log(value), *outcomes[value]) for value in sorted(outcomes) if value <= top]
 
 
 def _fit(variants: list[list[Level]], target: float) -> Crossing:
-    fit, *others = (fit_crossing(levels, target) for levels in variants)
+    with intervals.allowing_for_stopping():
+        fit, *others = (fit_crossing(levels, target) for levels in variants)
     shifts = [other.x - fit.x for other in others] or [0.0]
     if not all(map(math.isfinite, [*shifts, fit.low])):
         return fit._replace(low=-math.inf, high=math.inf)

@@ -14,6 +14,7 @@ EFFORT = {
     "half_width": Field(fields.real(0.005, 1, closed="both"), 0.1),
     "max_replicates": Field(fields.integer(30, fields.MAX_REPLICATES), 3000),
 }
+_RANGES = ("k_min", "k_max", "lambda_i_min", "lambda_i_max")
 
 
 def outcome(name: str, found: Found, counts: dict[float, int]) -> Record:
@@ -27,7 +28,7 @@ def outcome(name: str, found: Found, counts: dict[float, int]) -> Record:
 
 def without_effort(cell: Cell) -> Cell:
     """The parameters that the true critical value depends on."""
-    return {k: v for k, v in cell.items() if k not in EFFORT and not k.endswith(("_min", "_max"))}
+    return {k: v for k, v in cell.items() if k not in (*EFFORT, *_RANGES)}
 
 
 def exponents(experiment: Experiment, name: str) -> list[Record]:

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from geodetect.core.arrays import Floats
+from geodetect.core.checks import InputError
 from geodetect.core.streams import derive_key
 from geodetect.inference.calibration import Pilot, pilot_count
 from geodetect.methods.common import calls
@@ -39,6 +40,8 @@ class Estimator:
     def __init__(self, parameters: Parameters, seed: int) -> None:
         self.function = find_estimator(parameters["method"]).with_values(parameters)
         self._graphs, self._pilots = Graphs(parameters, seed), Graphs(parameters, seed, "pilots")
+        if self.function.takes("model") and not self._graphs.offered:
+            raise InputError(f"{self.function.name} takes model, so {parameters['model']} must too")
         self._pilot_count = parameters.get("pilots")
         self.constant = parameters.get("constant") or "calibrated"
         if self.function.returns(calls.Scores) and isinstance(self.constant, str):
@@ -53,7 +56,7 @@ class Estimator:
     ) -> tuple[Sample, Floats, Estimate | calls.Scores]:
         # A user's method might break ties by number, or lean on the numbers by mistake.
         sample, weights = graphs.shown(replicate, shuffle=not self.function.traits)
-        key, told = method_key(self.function, sample), {"model": graphs.model, "truth": sample}
+        key, told = method_key(self.function, sample), {"model": graphs.offered, "truth": sample}
         return sample, weights, calls.estimate(self.function, sample.graph, weights, key, **told)
 
     @cached_property
@@ -67,6 +70,6 @@ class Estimator:
             return Pilot.of(scores.values, sample.weights, sample.community), sample.graph.n
 
         first, n = draw(0)
-        usual = pilot_count(n, first.members.sum())
-        count = self._pilot_count or min(usual, _MOST_PILOT_SCORES // first.scores.size)
+        usual = pilot_count(n, max(first.members.sum(), 1))
+        count = self._pilot_count or min(usual, _MOST_PILOT_SCORES // (first.scores.size + 1))
         return [first, *(draw(index)[0] for index in range(1, count))]

@@ -2,17 +2,22 @@
 
 import random
 from collections.abc import Callable
+from dataclasses import replace
 from importlib import import_module
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from geodetect.core.checks import InputError
 from geodetect.core.graph import Graph
+from geodetect.core.jit import kernel
+from geodetect.core.streams import derive_key
 from geodetect.core.triangles import checked_weights
-from geodetect.methods.common.function import RANDOMNESS, Function
+from geodetect.methods.common.function import Function
 from geodetect.methods.common.lookup import find, is_reference
 from geodetect.models.sample import Sample
+from geodetect.models.weights import permutation
 
 _PARTS = ("graph", "weights", "labels", "positions")
 
@@ -23,16 +28,22 @@ def find_model(name: str | None) -> Function | None:
 
 
 def seed_globally(function: Function, key: int) -> None:
-    """So that a user's function that asks for no seed is reproducible all the same."""
-    if not function.traits and not function.takes(*RANDOMNESS):
+    """So that a user's function is reproducible, whichever generators it and its libraries use."""
+    if not function.traits:
         random.seed(key)
-        np.random.seed(key % 2**32)  # noqa: NPY002
+        np.random.seed(key >> 32)  # noqa: NPY002  (its `seed` has the other bits)
+        _seed_numba((key >> 16) % 2**32)
+
+
+@kernel
+def _seed_numba(seed: int) -> None:
+    np.random.seed(seed)  # noqa: NPY002
 
 
 def own_sample(
     function: Function, model: Any, seed: int, checked: Callable[[Sample], Sample]
 ) -> Sample:
-    """Call a sampler. `model` is the built-in one that it may ask for."""
+    """Call a sampler, which may ask for the built-in `model`, and hide its order of vertices."""
     seed_globally(function, seed)
     result = function(seed, model=model)
     try:
@@ -47,21 +58,35 @@ def own_sample(
         if labels.ndim != 1 or labels.dtype.kind not in "biu":
             raise InputError("labels must hold a boolean or a whole number for each vertex")
         graph = _graph(network, labels.size)
-        return checked(Sample(graph, checked_weights(graph, weights), labels, positions, seed))
+        sample = Sample(graph, checked_weights(graph, weights), labels, positions, seed)
+        return shuffled(checked(sample))
     except ValueError as error:
         raise function.wrong_result(result, error) from None
 
 
 def _graph(network: Any, n: int) -> Graph:
-    """Vertices that are called 0 to n - 1 keep those numbers. Others go by their order."""
+    """Vertices that are whole numbers go by their size, and others by their order."""
     if isinstance(network, list) or (isinstance(network, np.ndarray) and network.shape != (n, n)):
         return Graph.from_edges(network, n)
     if not isinstance(network, Graph):
         # By name, so that the readers and their libraries rerun only the rows that use them.
         read = import_module("geodetect.files.read").read_network(network)
         network, names = read.graph, read.names.tolist()
-        if names != list(range(n)) and set(names) == set(range(n)):
-            network = Graph.from_edges(np.array(names, np.int64)[network.edges()], n)
+        if all(isinstance(name, Integral) for name in names):
+            network = Graph.from_edges(np.argsort(np.argsort(names))[network.edges()], len(names))
     if network.n != n:
         raise InputError(f"the graph has {network.n:,} vertices, and there are {n:,} labels")
     return network
+
+
+def shuffled(sample: Sample) -> Sample:
+    """The sample with its vertices numbered at random."""
+    n = sample.graph.n
+    names = permutation(n, derive_key(sample.seed, "shuffle"))
+    weights, labels = np.empty_like(sample.weights), np.empty_like(sample.labels)
+    weights[names], labels[names] = sample.weights, sample.labels
+    graph, positions = Graph.from_edges(names[sample.graph.edges()], n), sample.positions
+    if positions is not None:
+        placed = names if len(positions) == n else names[sample.community]
+        positions = np.asarray(positions)[np.argsort(placed)]
+    return replace(sample, graph=graph, weights=weights, labels=labels, positions=positions)

@@ -1,6 +1,5 @@
 """From the parameters of a table's row to a model, its graphs, and what a method sees of them."""
 
-from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -8,15 +7,12 @@ from typing import Any
 import numpy as np
 
 from geodetect.core.checks import InputError
-from geodetect.core.graph import Graph
-from geodetect.core.streams import derive_key
 from geodetect.models.control import ControlModel
 from geodetect.models.parts import PARETO_KINDS, as_graph, as_law
 from geodetect.models.planted import PlantedModel
 from geodetect.models.sample import Sample
-from geodetect.models.weights import permutation
 from geodetect.studies.measures.laws import law_from_text, split_call
-from geodetect.studies.measures.own_model import find_model, own_sample
+from geodetect.studies.measures.own_model import find_model, own_sample, shuffled
 from geodetect.studies.measures.replicate import Parameters, cell_seed, replicate_seed
 
 MODELS = {"planted": PlantedModel, "control": ControlModel}
@@ -82,44 +78,31 @@ class Graphs:
         return None if self._own else planted_model(self._parameters)
 
     @cached_property
-    def _offered(self) -> PlantedModel | None:
-        return planted_model(self._parameters) if self._own and self._own.takes("model") else None
+    def offered(self) -> PlantedModel | None:
+        """What a function that takes `model` gets."""
+        return (
+            planted_model(self._parameters) if not self._own or self._own.takes("model") else None
+        )
 
     def __call__(self, replicate: int) -> Sample:
         seed = replicate_seed(self._seed, replicate)
         if self._own:
-            return own_sample(self._own, self._offered, seed, self._checked)
+            return own_sample(self._own, self.offered, seed, self._checked)
         return self.model.sample(seed)
 
     def _checked(self, sample: Sample) -> Sample:
-        if sample.labels.min(initial=0) < 0 or sample.community.any() != bool(
-            self._parameters["k"]
-        ):
-            raise InputError(
-                "labels must be 0 outside and positive inside, and all 0 just if k = 0"
-            )
+        if sample.labels.min(initial=0) < 0 or (sample.labels.any() and not self._parameters["k"]):
+            raise InputError("labels must be 0 outside and positive inside, and all 0 if k = 0")
         return sample
 
     def shown(self, replicate: int, *, shuffle: bool = False) -> tuple[Sample, np.ndarray]:
         """A sample as a method may see it, and the weights that the method gets.
 
-        Our models number the vertices by what a method is told anyway, but a user's may put the
-        members first. A host's own degrees would give away whose degrees have changed.
+        Our models number the vertices by what a method is told anyway, and a user's is always
+        shuffled. A host's own degrees would give away whose degrees have changed.
         """
         sample = self(replicate)
-        if shuffle or self._own:
+        if shuffle and not self._own:
             sample = shuffled(sample)
         hosted = self._parameters.get("host")
         return sample, sample.graph.degrees().astype(np.float64) if hosted else sample.weights
-
-
-def shuffled(sample: Sample) -> Sample:
-    """The sample with its vertices numbered at random."""
-    n = sample.graph.n
-    names = permutation(n, derive_key(sample.seed, "shuffle"))
-    weights, labels = np.empty_like(sample.weights), np.empty_like(sample.labels)
-    weights[names], labels[names] = sample.weights, sample.labels
-    graph, positions = Graph.from_edges(names[sample.graph.edges()], n), sample.positions
-    if positions is not None:
-        positions = np.asarray(positions)[np.argsort(names[sample.community])]
-    return replace(sample, graph=graph, weights=weights, labels=labels, positions=positions)

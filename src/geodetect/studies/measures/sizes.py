@@ -58,7 +58,7 @@ def prepare(parameters: Parameters, seed: int) -> Replicate:
             size, low, high = size_by_rank(flagged, m, law, sample.graph.n)
         else:
             size, (low, high), converged = answer.size, answer.size_interval, answer.converged
-        row |= {"members": np.count_nonzero(sample.labels), "size": size}
+        row |= {"members": np.count_nonzero(sample.labels) or None, "size": size}
         return {
             "replicates": row | {"size_low": low, "size_high": high, "converged": int(converged)}
         }
