@@ -1,7 +1,6 @@
 """The estimators against dense formulas, against the genie, and on what users may pass."""
 
 import math
-import os
 from dataclasses import replace
 
 import numpy as np
@@ -226,6 +225,6 @@ def test_data_that_does_not_fit_is_refused(monkeypatch):
         model.recover(graph, positions, weights, method="two-phase")
     with pytest.raises(InputError, match=r"labels must hold \+1 or -1"):
         model.genie(graph, positions, weights, labels=np.zeros(graph.n))
-    monkeypatch.setattr(os, "sysconf", lambda name: 100)
+    monkeypatch.setattr("geodetect.block_model.model.BYTES_PER_PAIR", 1e12)
     with pytest.raises(InputError, match="recovery needs about"):
         model.recover(graph, positions, weights)

@@ -2,9 +2,10 @@
 
 import difflib
 import math
-import os
 from collections.abc import Iterable
 from numbers import Integral, Real
+
+from geodetect.core.memory import memory_limit
 
 
 class InputError(ValueError):
@@ -73,15 +74,11 @@ def suggestion(typed: object, choices: Iterable[str]) -> str:
     return f" (did you mean {near[0]!r}?)" if near else ""
 
 
-def installed_bytes() -> int:
-    """This machine's memory."""
-    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-
-
 def check_memory(job: str, needed: float, advice: str) -> None:
     """Refuse at once what would otherwise end with the process being killed."""
-    if needed > installed_bytes():
+    # Looking the limit up takes as long as a small replicate, and Python itself needs 0.1 GB.
+    if needed > 1e8 and needed > (limit := memory_limit()):
         raise InputError(
-            f"{job} needs about {needed / 1e9:.0f} GB, and this machine "
-            f"has {installed_bytes() / 1e9:.0f} GB: {advice}"
+            f"{job} needs about {needed / 1e9:,.1f} GB, and this machine "
+            f"allows {limit / 1e9:,.1f} GB: {advice}"
         )

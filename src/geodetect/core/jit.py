@@ -10,6 +10,7 @@ from typing import Any
 import numba
 
 from geodetect.core.fingerprint import code_fingerprint
+from geodetect.core.kernel_cache import keep_on_disk
 
 # Compiled code converts between numpy and Python scalars freely, which mypy cannot follow.
 Compiled = Callable[..., Any]
@@ -20,7 +21,10 @@ def kernel(function: Callable[..., Any]) -> Compiled:
     # numba watches only the file that defines a kernel. It names its cache after the function,
     # so a fingerprint in that name makes it notice edits to callees in other files too.
     function.__qualname__ += f"_{code_fingerprint(function.__module__)}"
-    return numba.njit(function, cache=True, nogil=True, error_model="numpy", _nrt=True)
+    compiled = numba.njit(function, nogil=True, error_model="numpy", _nrt=True)
+    if compiled is not function:  # as it is under NUMBA_DISABLE_JIT
+        keep_on_disk(compiled)
+    return compiled
 
 
 def subroutine(function: Callable[..., Any]) -> Compiled:

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from geodetect.core.atomic import PARTIAL_FILES
-from geodetect.core.checks import InputError, check_memory, installed_bytes
+from geodetect.core.checks import InputError, check_memory
+from geodetect.core.memory import memory_limit
 from geodetect.sweep.store import Store
 
 if TYPE_CHECKING:
@@ -51,7 +52,7 @@ def share_memory(workflow: Any) -> None:
     Call this from an input function: then the executor is known, and the scheduler not yet made.
     """
     if workflow.local_exec and not workflow.dryrun and "mem_mb" not in workflow.global_resources:
-        workflow.register_resource("mem_mb", installed_bytes() // 10**6)
+        workflow.register_resource("mem_mb", memory_limit() // 10**6)
 
 
 def begin(workflow: Any, plan: "Plan") -> None:
