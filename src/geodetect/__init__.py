@@ -27,6 +27,7 @@ _NAMES_BY_MODULE = {
     "files.weights": "read_weights",
     "network.analysis": "analyze Analysis",
     "plots.report": "save_analysis",
+    "sweep.folder.shipped": "SNAKEFILE",
     "sweep.redraw": "redraw",
 }
 _EXPORTS = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}

@@ -73,8 +73,8 @@ def build_parser() -> argparse.ArgumentParser:
     _add_input(command("stats", "count vertices, edges and triangles, and compute W"))
     _add_analyze(command("analyze", "test for a community, and find its members", _VERDICTS))
     _add_sample(command("sample", "write a graph of the planted model, with its ground truth"))
-    init = command("init", "lay out a folder in which to run the Snakemake workflow")
-    init.add_argument("folder", metavar="DIR", help="made if need be; no file is overwritten")
+    init = command("init", "lay out a study folder, or bring one up to date")
+    init.add_argument("folder", metavar="DIR", help="made if need be; what you edited is kept")
     return parser
 
 

@@ -1,0 +1,1 @@
+"""A study folder: laying it out, upgrading it, and recording what it needs to run elsewhere."""

@@ -1,0 +1,10 @@
+# conda env create -f environment.yml && conda activate geodetect-study
+name: geodetect-study
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.X
+  - pip
+  - pip:
+      - -r requirements/pins.txt
