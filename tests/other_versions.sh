@@ -9,12 +9,12 @@ mkdir -p build
 
 case $1 in
 lowest)
-  python=3.11
-  sed -nE '/^(dependencies|cluster) =/,/\]$/p' pyproject.toml |
+  python=3.11 package=. # the executors need newer libraries
+  sed -nE '/^dependencies =/,/^]/p' pyproject.toml |
     grep -oE '[a-z][a-z0-9-]*(\[[a-z]+\])?>=[0-9.]+' | sed -E 's/(\[.*\])?>=/==/' >"$prefix.txt"
   ;;
 newest)
-  python=3.15
+  python=3.15 package='.[cluster]'
   : >"$prefix.txt"
   ;;
 esac
@@ -34,6 +34,6 @@ PYTHON
 
 export PATH=$prefix/bin:$PATH
 pip install --quiet --no-input --upgrade --upgrade-strategy eager --constraint "$prefix.txt" \
-  --editable '.[cluster]' pytest hypothesis networkx openpyxl
+  --editable "$package" pytest hypothesis networkx openpyxl
 pip list --format freeze | grep -iE '^(numba|numpy|pandas|scipy|snakemake)==' | xargs echo "$(python -V):"
 exec pytest -q -p no:cacheprovider "${@:2}" $(grep -v '^#' tests/other_versions.txt)

@@ -103,7 +103,7 @@ def test_init_overwrites_nothing(run, tmp_path):
     assert {"Snakefile", "config/config.yaml", "profiles/default/config.yaml"} <= set(files)
     run("init study")
     edited = save(tmp_path, "mine", "study/config/config.yaml")
-    assert "config.yaml exists" in run("init study", status=1)
+    assert run("init study --json")["written"] == []
     assert edited.read_text() == "mine"
 
 
