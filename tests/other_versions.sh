@@ -36,4 +36,4 @@ export PATH=$prefix/bin:$PATH
 pip install --quiet --no-input --upgrade --upgrade-strategy eager --constraint "$prefix.txt" \
   --editable "$package" pytest hypothesis networkx openpyxl
 pip list --format freeze | grep -iE '^(numba|numpy|pandas|scipy|snakemake)==' | xargs echo "$(python -V):"
-exec pytest -q -p no:cacheprovider "${@:2}" $(grep -v '^#' tests/other_versions.txt)
+exec pytest -q --disable-warnings -p no:cacheprovider "${@:2}" $(grep -v '^#' tests/other_versions.txt)
