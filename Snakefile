@@ -1,15 +1,12 @@
 # geodetect's workflow: config → grid cells → batches of replicates → tables → figures.
 # The rules serve every study. config/README.md describes the config.
 
-from snakemake.utils import min_version
+from geodetect.sweep.launch import launch
 
-from geodetect.sweep.launch import begin, launch
-
-min_version("9.27")
-
-# PLAN is None inside a cluster job, which needs nothing but its order in STORE.
-STORE, PLAN = launch(workflow)
-RESULTS = STORE.results_dir
+# A Snakefile that includes this one shares its names, so those with an underscore are ours.
+# _PLAN is None inside a cluster job, which needs nothing but its order in _STORE.
+_STORE, _PLAN = launch(workflow, config)
+RESULTS = _RESULTS = _STORE.results_dir
 
 
 report: "workflow/report/workflow.rst"
@@ -27,12 +24,12 @@ rule all:
 include: "workflow/rules/simulate.smk"
 include: "workflow/rules/tables.smk"
 include: "workflow/rules/figures.smk"
-include: "workflow/rules/claims.smk"
 
 
-onstart:
-    begin(workflow, PLAN)
+if _PLAN:
+
+    include: "workflow/rules/claims.smk"
 
 
 onsuccess:
-    print(f"Tables and figures are in {RESULTS}", flush=True)
+    print(f"Tables and figures are in {_RESULTS}", flush=True)

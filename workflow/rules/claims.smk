@@ -3,22 +3,23 @@ rule claims:
     input:
         theory_records,
     output:
-        table=RESULTS / "claims.csv",
+        table=_RESULTS / "claims.csv",
         page=report(
-            RESULTS / "claims.html",
+            _RESULTS / "claims.html",
             caption="../report/claims.rst",
             category="claims",
             labels={"result": "verdicts"},
         ),
     log:
-        STORE.log("claims"),
+        _STORE.log("claims"),
     localrule: True
     conda:
-        "../../environment.yml"
+        same_environment
     resources:
         mem_mb=lambda w, attempt: table_needs([]).mem_mb(attempt),
         runtime=lambda w, attempt: table_needs([]).runtime(attempt),
+        python=sys.executable,
     message:
         "Gathering the verdicts"
-    script:
-        "../scripts/claims.py"
+    shell:
+        "{resources.python:q} -P -m geodetect.cli.job claims {log:q} {output.table:q} {output.page:q} {input:q}"

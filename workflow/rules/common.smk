@@ -1,50 +1,73 @@
+import json
+import sys
+
 from geodetect.plots.version import plot_version
 from geodetect.sweep.launch import on_planning
 from geodetect.sweep.resources import batch_needs, table_needs
 from geodetect.sweep.signals import Signals
 from geodetect.sweep.store import EXPERIMENT_NAME
 
-EXPERIMENTS = PLAN.experiments if PLAN else {}
-SIGNALS = Signals(PLAN)
+_EXPERIMENTS = _PLAN.experiments if _PLAN else {}
+# To the job of a user's rule, the tables are files that exist, and no rule of ours makes them.
+_EXPERIMENT = EXPERIMENT_NAME if _PLAN else "(?!)"
+_SIGNALS = Signals(_PLAN)
 # The tables that the rule `tables` writes without naming them as its output.
-FURTHER_TABLES = {name for each in EXPERIMENTS for name in PLAN.tables[each]}
+_FURTHER_TABLES = {name for each in _EXPERIMENTS for name in _PLAN.tables[each]}
+
+
+def same_environment(wildcards):
+    """No conda environment: rows are filed under the versions that planned them."""
+    return None
 
 
 def final_outputs(wildcards):
-    for name in EXPERIMENTS:
-        yield RESULTS / name / "summary.csv"
+    if not _PLAN:
+        raise ValueError("a job has no list of all results: name the files it needs")
+    for name in _EXPERIMENTS:
+        yield _RESULTS / name / "summary.csv"
         yield from figure_outputs(name)
     if theory_records(wildcards):
-        yield RESULTS / "claims.csv"
+        yield _RESULTS / "claims.csv"
 
 
 def theory_records(wildcards):
     return [
-        RESULTS / name / "provenance.json"
-        for name, experiment in EXPERIMENTS.items()
+        _RESULTS / name / "provenance.json"
+        for name, experiment in _EXPERIMENTS.items()
         if experiment.study == "theory"
     ]
 
 
 def experiment_batches(wildcards):
     """An experiment that runs in rounds stops here at each, until its batches are done."""
-    on_planning(workflow, PLAN)
-    while name := SIGNALS.next_round(wildcards.experiment):
+    on_planning(workflow, _PLAN)
+    while name := _SIGNALS.next_round(wildcards.experiment):
         checkpoints.round.get(experiment=wildcards.experiment, round=name)
-    return map(STORE.rows, PLAN.batches[wildcards.experiment])
+    return map(_STORE.rows, _PLAN.batches[wildcards.experiment])
 
 
 def experiment_needs(name):
-    return table_needs(PLAN.tasks[name].values())
+    return table_needs(_PLAN.tasks[name].values())
 
 
 def figure_outputs(name):
     """The first format of each figure goes into the report."""
-    formats = EXPERIMENTS[name].options["figure"]["formats"]
-    for index, figure in enumerate(PLAN.figures[name]):
+    formats = _EXPERIMENTS[name].options["figure"]["formats"]
+    for index, figure in enumerate(_PLAN.figures[name]):
         first, *others = (
-            RESULTS / name / f"{figure}.{kind}" for kind in (*formats, "txt")
+            _RESULTS / name / f"{figure}.{kind}" for kind in (*formats, "txt")
         )
-        caption = SIGNALS.caption(index)
+        caption = _SIGNALS.caption(index)
         yield report(first, caption=caption, category=name, labels={"result": figure})
         yield from others
+
+
+def figure_orders(name):
+    """Each figure's name, function, code and caption. A change in any draws them again."""
+    figures = zip(_PLAN.figures[name].items(), _PLAN.captions(name))
+    return json.dumps(
+        [
+            (figure, spec.draw, plot_version(spec.draw), caption)
+            for (figure, spec), caption in figures
+        ]
+    )

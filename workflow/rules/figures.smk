@@ -1,26 +1,26 @@
 # One rule for each experiment, since starting a job costs more than drawing a figure.
-for NAME in EXPERIMENTS:
+for _NAME in _EXPERIMENTS:
 
     rule:
         name:
-            f"figures_{NAME}"
+            f"figures_{_NAME}"
         input:
-            RESULTS / NAME / "provenance.json",
+            _RESULTS / _NAME / "provenance.json",
         output:
-            list(figure_outputs(NAME)),
+            list(figure_outputs(_NAME)),
         log:
-            STORE.log(f"figures-{NAME}"),
+            _STORE.log(f"figures-{_NAME}"),
         localrule: True
         conda:
-            "../../environment.yml"
+            same_environment
         resources:
-            mem_mb=experiment_needs(NAME).mem_mb(2),
-            runtime=experiment_needs(NAME).runtime(2),
+            mem_mb=experiment_needs(_NAME).mem_mb(2),
+            runtime=experiment_needs(_NAME).runtime(2),
+            python=sys.executable,
         params:
-            draw={name: spec.draw for name, spec in PLAN.figures[NAME].items()},
-            captions=lambda w, name=NAME: PLAN.captions(name),
-            code=[plot_version(spec.draw) for spec in PLAN.figures[NAME].values()],
+            figures=lambda w, name=_NAME: figure_orders(name),
+            captions=lambda w, name=_NAME: _PLAN.captions(name),
         message:
-            f"Drawing the figures of {NAME}"
-        script:
-            "../scripts/figures.py"
+            f"Drawing the figures of {_NAME}"
+        shell:
+            "{resources.python:q} -P -m geodetect.cli.job figures {log:q} {input:q} {params.figures:q}"

@@ -1,51 +1,53 @@
 rule tables:
     """An experiment's rows, its summary and the record of how they were made."""
     input:
-        stale=lambda w: SIGNALS.stale(w.experiment),
+        stale=lambda w: _SIGNALS.stale(w.experiment),
         batches=experiment_batches,
     output:
-        RESULTS / "{experiment}" / "replicates.csv",
-        RESULTS / "{experiment}" / "provenance.json",
-        RESULTS / "{experiment}" / "summary.csv",
-        RESULTS / "{experiment}" / "summary.tex",
+        _RESULTS / "{experiment}" / "replicates.csv",
+        _RESULTS / "{experiment}" / "provenance.json",
+        _RESULTS / "{experiment}" / "summary.csv",
+        _RESULTS / "{experiment}" / "summary.tex",
         report(
-            RESULTS / "{experiment}" / "summary.html",
+            _RESULTS / "{experiment}" / "summary.html",
             caption="../report/summary.rst",
             category="{experiment}",
             labels={"result": "summary"},
         ),
     log:
-        STORE.log("tables-{experiment}"),
+        _STORE.log("tables-{experiment}"),
     wildcard_constraints:
-        experiment=EXPERIMENT_NAME,
+        experiment=_EXPERIMENT,
     localrule: True
     conda:
-        "../../environment.yml"
+        same_environment
     resources:
         mem_mb=lambda w, attempt: experiment_needs(w.experiment).mem_mb(attempt),
         runtime=lambda w, attempt: experiment_needs(w.experiment).runtime(attempt),
+        python=sys.executable,
     params:
-        recipe=lambda w: PLAN.recipes.get(w.experiment),
+        results=lambda w, output: str(Path(output[0]).parents[1]),
+        recipe=lambda w: _PLAN.recipes.get(w.experiment),
     message:
         "Writing the tables of {wildcards.experiment}"
-    script:
-        "../scripts/tables.py"
+    shell:
+        "{resources.python:q} -P -m geodetect.cli.job tables {log:q} {params.results:q} {params.recipe}"
 
 
 rule further_table:
     """So that your own rules can depend on any table. The rule `tables` has written it."""
     input:
-        RESULTS / "{experiment}" / "provenance.json",
+        _RESULTS / "{experiment}" / "provenance.json",
     output:
-        update(RESULTS / "{experiment}" / "{table}.csv"),
+        update(_RESULTS / "{experiment}" / "{table}.csv"),
     log:
-        STORE.log("table-{experiment}.{table}"),
+        _STORE.log("table-{experiment}.{table}"),
     wildcard_constraints:
-        experiment=EXPERIMENT_NAME,
-        table="|".join(sorted(FURTHER_TABLES)) or "timings",
+        experiment=_EXPERIMENT,
+        table="|".join(sorted(_FURTHER_TABLES)) or "timings",
     localrule: True
     conda:
-        "../../environment.yml"
+        same_environment
     message:
         "Checking {output}"
     shell:

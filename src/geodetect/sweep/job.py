@@ -1,4 +1,4 @@
-"""What every script of the workflow does around its work."""
+"""What every job of the workflow does around its work."""
 
 import gc
 import sys
@@ -22,6 +22,7 @@ def logged(log: str) -> Iterator[None]:
     with Path(log).open("w", encoding="utf-8") as file, redirect_stderr(file):
         # Frozen objects are skipped by the collector: the libraries now, and all else at exit.
         gc.freeze()
+        gc.enable()
         try:
             yield
             gc.freeze()

@@ -35,7 +35,7 @@ _EDITS = {
     r"from geodetect.sweep.launch import begin, launch\n": "import geodetect as gd\n",
     r"# PLAN is None inside a cluster job.*\n": "",
     r"STORE, PLAN = launch\(workflow\)\n": "include: gd.SNAKEFILE\n",
-    r"RESULTS = STORE.results_dir\n": "",
+    r"RESULTS = STORE.results_dir\n": "STORE, PLAN = _STORE, _PLAN\n",
     r'report: "workflow/report/workflow.rst"\n+': "",
     r'include: "workflow/rules/(common|simulate|tables|figures|claims).smk"\n+': "",
     r"rule all:": "rule study:",
