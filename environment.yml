@@ -3,7 +3,6 @@
 name: geodetect
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python >=3.11,<3.16
   - pip

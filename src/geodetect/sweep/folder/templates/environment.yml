@@ -2,7 +2,6 @@
 name: geodetect-study
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.X
   - pip
