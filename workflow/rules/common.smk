@@ -2,6 +2,7 @@ import json
 import sys
 
 from geodetect.plots.version import plot_version
+from geodetect.sweep.figure_settings import figure_files
 from geodetect.sweep.launch import on_planning
 from geodetect.sweep.resources import batch_needs, table_needs
 from geodetect.sweep.signals import Signals
@@ -25,7 +26,8 @@ def final_outputs(wildcards):
         raise ValueError("a job has no list of all results: name the files it needs")
     for name in _EXPERIMENTS:
         yield _RESULTS / name / "summary.csv"
-        yield from figure_outputs(name)
+        for file in figure_files(_EXPERIMENTS[name], _PLAN.figures[name]):
+            yield _RESULTS / name / file
     if theory_records(wildcards):
         yield _RESULTS / "claims.csv"
 

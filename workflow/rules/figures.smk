@@ -7,7 +7,7 @@ for _NAME in _EXPERIMENTS:
         input:
             _RESULTS / _NAME / "provenance.json",
         output:
-            list(figure_outputs(_NAME)),
+            *figure_outputs(_NAME),
         log:
             _STORE.log(f"figures-{_NAME}"),
         localrule: True
