@@ -84,8 +84,13 @@ def on_planning(workflow: Any, plan: "Plan") -> None:
     if workflow.local_exec and "mem_mb" not in workflow.global_resources:
         workflow.register_resource("mem_mb", memory_limit() // 10**6)  # so that jobs take turns
     # An `onstart:` of ours would be ignored in a module, and replaced by a user's own.
-    onstart = workflow._onstart
-    workflow._onstart = lambda log: (begin(workflow, plan), onstart(log))
+    theirs = workflow._onstart
+
+    def onstart(log: object) -> None:
+        begin(workflow, plan)
+        theirs(log)
+
+    workflow._onstart = onstart
 
 
 def begin(workflow: Any, plan: "Plan") -> None:

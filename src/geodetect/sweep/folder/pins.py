@@ -22,10 +22,10 @@ _IMPORT = re.compile(r"^[ \t]*(?:from +(\w+)|import +([\w., ]+))|\.to_(networkx)
 def pins(folder: Path, wheel: str) -> bytes:
     """Pin what geodetect needs, what the folder's code imports, and what was pinned before."""
     earlier = list(_earlier(folder / PINS))
-    lines = {canonicalize_name(each.name): str(each) for each in earlier}
+    lines: dict[str, str] = {canonicalize_name(each.name): str(each) for each in earlier}
     wanted = [Requirement("geodetect[cluster]"), *earlier, *map(Requirement, _imported(folder))]
     lines |= _pin_all(wanted)
-    lines.pop(canonicalize_name("geodetect"))
+    del lines["geodetect"]
     return "\n".join([_HEADING, f"./{wheel}", *map(lines.__getitem__, sorted(lines)), ""]).encode()
 
 
