@@ -44,6 +44,17 @@ bench: .venv/bench.installed
 	$(INSTALL) --constraint requirements/pins.txt --editable '.[peers]'
 	touch $@
 
+.PHONY: docs
+docs: .venv/docs.installed
+	.venv/bin/python -m geodetect.sweep.schema docs/config.md
+	.venv/bin/mkdocs build
+
+test: .venv/docs.installed
+
+.venv/docs.installed: .venv/run.installed
+	$(INSTALL) --constraint requirements/pins.txt --editable '.[docs]'
+	touch $@
+
 # For maintainers; needs uv. Add ARGS=--upgrade to move to newer versions.
 pins:
 	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../docs/config.schema.json
 # Belief propagation beside the paper's methods and other baselines. docs/beyond.md reads the results.
 #   snakemake --cores all --configfile config/beyond.yaml
 

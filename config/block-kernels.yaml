@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../docs/config.schema.json
 # The default estimator beside the genie just above the threshold, for every kind of kernel.
 
 seed: 1

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../docs/config.schema.json
 # The geometric kernel block model. docs/block-model.md explains every key and figure.
 
 seed: 1

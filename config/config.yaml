@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../docs/config.schema.json
 # The three figures of Bet, Michielan and Stegehuis, at their sizes. docs/config.md has every key.
 
 seed: 1 # with a graph's parameters and its index, this fixes the graph

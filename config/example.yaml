@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../docs/config.schema.json
 # Your own statistic, in methods/cycles.py, against W on the same graphs.
 #   snakemake --cores all --configfile config/example.yaml
 

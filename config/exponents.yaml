@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../docs/config.schema.json
 # How does the smallest community that can be found grow with n? docs/thresholds.md reads the results.
 #   snakemake --cores all --configfile config/exponents.yaml
 

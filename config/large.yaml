@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../docs/config.schema.json
 # Figures 2 and 3 at a hundred times the paper's size. A job holds one graph at a time, and asks a
 # cluster for about 12 GB. On one machine, jobs run side by side as far as its memory allows.
 

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../docs/config.schema.json
 # Do the p-values hold their level? Each graph gets a whole test, as a user would run it.
 #   snakemake --cores all --configfile config/level.yaml
 

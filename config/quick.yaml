@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../docs/config.schema.json
 # A small sweep that runs in seconds: snakemake --cores all --configfile config/quick.yaml
 
 results_dir: results/quick

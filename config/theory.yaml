@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../docs/config.schema.json
 # The paper's claims over growing n and k. It ends in results/theory/claims.csv.
 # docs/theory.md explains the verdicts. tau = 2.5, d = 2 and gamma = 5 unless stated.
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from geodetect import InputError
 from geodetect.studies.common.interface import Cost
 from geodetect.sweep.config import parse_config
-from geodetect.sweep.packing import Stretch, pack
+from geodetect.sweep.packing import Piece, pack
 from geodetect.sweep.plan import Plan
 from geodetect.sweep.resources import batch_needs, table_needs
 from geodetect.sweep.simulate import run_batch
@@ -23,15 +23,13 @@ def plan(folder, workers=2, **keys):
     st.integers(1, 50),
 )
 def test_packing_keeps_every_replicate_once(tasks, workers):
-    missing = [
-        Stretch(str(i), 3, 3 + n, Cost(s, i, setup)) for i, (n, s, setup) in enumerate(tasks)
-    ]
+    missing = [Piece(str(i), 3, 3 + n, Cost(s, i, setup)) for i, (n, s, setup) in enumerate(tasks)]
 
-    def replicates(stretches):
-        return sorted((s.key, r) for s in stretches for r in range(s.start, s.stop))
+    def replicates(pieces):
+        return sorted((s.key, r) for s in pieces for r in range(s.start, s.stop))
 
     jobs = list(pack(missing, workers, 6))
-    assert replicates(stretch for job in jobs for stretch in job) == replicates(missing)
+    assert replicates(piece for job in jobs for piece in job) == replicates(missing)
 
 
 def test_a_thousand_small_cells_share_a_few_jobs(tmp_path):
@@ -40,13 +38,13 @@ def test_a_thousand_small_cells_share_a_few_jobs(tmp_path):
 
 def test_one_large_cell_spreads_evenly_over_all_workers(tmp_path):
     jobs = plan(tmp_path, workers=40, n=1e6, k=0, threshold=1, replicates=20_000).new_jobs
-    seconds = [sum(stretch.seconds for stretch in job) for job in jobs]
+    seconds = [sum(piece.seconds for piece in job) for job in jobs]
     assert len(jobs) >= 40
     assert max(seconds) < 1.1 * sum(seconds) / len(jobs)
 
 
 def test_no_job_holds_too_many_rows_beside_a_slow_task():
-    missing = [Stretch("fast", 0, 10**6, Cost(5e-5, 1)), Stretch("slow", 0, 2000, Cost(0.3, 900))]
+    missing = [Piece("fast", 0, 10**6, Cost(5e-5, 1)), Piece("slow", 0, 2000, Cost(0.3, 900))]
     assert max(sum(s.stop - s.start for s in job) for job in pack(missing, 2, 6)) <= 200_000
 
 

@@ -25,10 +25,17 @@ MAX_VERTICES = 10**9
 class Graph:
     """A simple undirected graph on the vertices 0 to n - 1. Build one with `from_edges`.
 
-    Kernels see vertices by *rank*, hubs first. Each edge is stored once, as an *arc* from its
-    later end (the tail) to its earlier end (the head), so that no vertex has many arcs.
+    Examples
+    --------
+    >>> graph = gd.Graph.from_edges([(0, 1), (2, 1)])
+    >>> graph.n, graph.m, graph.degrees().tolist()
+    (3, 2, [1, 2, 1])
+    >>> graph.to_scipy().toarray()[1].tolist()
+    [1.0, 0.0, 1.0]
     """
 
+    # Kernels see vertices by *rank*, hubs first. Each edge is stored once, as an *arc* from its
+    # later end (the tail) to its earlier end (the head), so that no vertex has many arcs.
     offsets: Indices  # the arcs of rank r are offsets[r]:offsets[r + 1], in no particular order
     tails: Indices
     heads: Indices
@@ -36,9 +43,17 @@ class Graph:
 
     @classmethod
     def from_edges(cls, edges: ArrayLike, n: int | None = None) -> Self:
-        """Build from an (m, 2) array of vertex numbers. Direction, loops and repeats are dropped.
+        """Build a graph. Direction, loops and repeats are dropped.
 
-        `n` defaults to the largest number plus one.
+        Parameters
+        ----------
+        edges : an (m, 2) array of vertex numbers.
+        n : the number of vertices. By default the largest number plus one.
+
+        Examples
+        --------
+        >>> gd.Graph.from_edges([(0, 1), (1, 0), (1, 1)], n=5)
+        Graph(n=5, m=1)
         """
         pairs, n = _checked_edges(edges, n)
         vertices, pieces = orient_by_degree(pairs, n)
@@ -149,14 +164,14 @@ def _checked_edges(edges: ArrayLike, n: int | None) -> tuple[Integers, int]:
 
 
 @kernel
-def _gather(values: np.ndarray, places: Indices, out: np.ndarray, start: int, stop: int) -> None:
+def _gather(values: np.ndarray, indices: Indices, out: np.ndarray, start: int, stop: int) -> None:
     for i in range(np.uint64(start), np.uint64(stop)):
-        prefetch_later(values, places, i)
-        out[i] = values[places[i]]
+        prefetch_later(values, indices, i)
+        out[i] = values[indices[i]]
 
 
 @kernel
-def _scatter(values: np.ndarray, places: Indices, out: np.ndarray, start: int, stop: int) -> None:
+def _scatter(values: np.ndarray, indices: Indices, out: np.ndarray, start: int, stop: int) -> None:
     for i in range(np.uint64(start), np.uint64(stop)):
-        prefetch_later(out, places, i)
-        out[places[i]] = values[i]
+        prefetch_later(out, indices, i)
+        out[indices[i]] = values[i]

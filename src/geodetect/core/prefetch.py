@@ -30,6 +30,6 @@ def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
 
 
 @inline
-def prefetch_later(values: np.ndarray, places: np.ndarray, i: int) -> None:
-    """In a loop that reads values[places[i]], start loading what a later turn will read."""
-    prefetch(values, places[np.uint64(min(int(np.int64(i)) + _LOOKAHEAD, places.size - 1))])
+def prefetch_later(values: np.ndarray, indices: np.ndarray, i: int) -> None:
+    """In a loop that reads values[indices[i]], start loading what a later turn will read."""
+    prefetch(values, indices[np.uint64(min(int(np.int64(i)) + _LOOKAHEAD, indices.size - 1))])

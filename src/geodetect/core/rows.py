@@ -49,10 +49,10 @@ def row_chunks(rows: Rows) -> list[Span]:
 
 
 @kernel
-def add_at(sums: Floats, places: Indices, terms: Floats) -> None:
-    """sums[places] += terms, in order and with repeats."""
-    for i in range(places.size):
-        sums[places[i]] += terms[i]
+def add_at(sums: Floats, indices: Indices, terms: Floats) -> None:
+    """sums[indices] += terms, in order and with repeats."""
+    for i in range(indices.size):
+        sums[indices[i]] += terms[i]
 
 
 def group_by_tail(loose: list[Indices], n: int, bands: Sequence[Band] = ()) -> Rows:

@@ -23,17 +23,32 @@ _chosen: int | None = None
 
 
 def set_threads(count: int | None) -> None:
-    """Set how many threads work on one large graph. None returns to the default.
+    """Set how many threads work on one large graph. No result depends on it.
 
-    The default is the first of GEODETECT_THREADS, NUMBA_NUM_THREADS and OMP_NUM_THREADS that is
-    set, or else the number of cores that this process may use.
+    Parameters
+    ----------
+    count : the number, or None for the default: the first of GEODETECT_THREADS, NUMBA_NUM_THREADS
+        and OMP_NUM_THREADS that is set, or else the number of cores that this process may use.
+
+    Examples
+    --------
+    >>> gd.set_threads(4)
+    >>> gd.get_threads()
+    4
+    >>> gd.set_threads(None)
     """
     global _chosen
     _chosen = None if count is None else check_integer("the number of threads", count, 1, 1024)
 
 
 def get_threads() -> int:
-    """How many threads work on one large graph."""
+    """How many threads work on one large graph.
+
+    Examples
+    --------
+    >>> gd.get_threads() >= 1
+    True
+    """
     return _chosen or _default_threads()
 
 

@@ -94,7 +94,7 @@ def _sum_chunk(
         for row in range(np.uint64(tails[first]), np.uint64(tails[end - 1] + one)):
             widest = max(widest, np.uint32(offsets[row + one] - offsets[row]))
     passed, hits = np.empty(_ARCS_PER_SIEVE + widest, np.uint32), np.empty(widest + 1, np.uint32)
-    inverse = np.empty(widest)  # 1 / w of each head of a
+    inverse = np.empty(widest)  # 1 / w of the j-th head of a
     opposite = np.zeros(widest)  # for each head b of a, the sum of 1 / w_c over triangles abc
     room = (end - first) * 3 // 2 + 1  # a row in a triangle has two arcs or more
     vertices, terms = np.empty(room, np.uint32), np.empty(room)
@@ -110,27 +110,27 @@ def _sum_chunk(
                 marks[heads[arc]] = arc + one
             found = 0
             while turn < waiting and passed[turn] < stop:
-                b, slot_of_b = heads[passed[turn]], passed[turn] - start
+                b, j_of_b = heads[passed[turn]], passed[turn] - start
                 turn += 1
                 shared = _marked_heads(heads, offsets[b], offsets[b + one], marks, start, hits)
                 if shared == 0:
                     continue
                 if found == 0:
-                    for slot in range(stop - start):
-                        inverse[slot] = 1.0 / weights[heads[start + slot]]
+                    for j in range(stop - start):
+                        inverse[j] = 1.0 / weights[heads[start + j]]
                 found += shared
-                inverse_b, sum_over_c = inverse[slot_of_b], 0.0
+                inverse_b, sum_over_c = inverse[j_of_b], 0.0
                 for hit in range(shared):
-                    slot = hits[hit] - start - one
-                    opposite[slot] += inverse_b
-                    sum_over_c += inverse[slot]
-                opposite[slot_of_b] += sum_over_c
+                    j = hits[hit] - start - one
+                    opposite[j] += inverse_b
+                    sum_over_c += inverse[j]
+                opposite[j_of_b] += sum_over_c
             if found:
                 inverse_a, twice_pairs = 1.0 / weights[a], 0.0
-                for slot in range(stop - start):
-                    term, opposite[slot] = inverse[slot] * opposite[slot], 0.0
-                    vertices[listed] = heads[start + slot]
-                    terms[listed] = weights.size * inverse[slot] * inverse_a * term
+                for j in range(stop - start):
+                    term, opposite[j] = inverse[j] * opposite[j], 0.0
+                    vertices[listed] = heads[start + j]
+                    terms[listed] = weights.size * inverse[j] * inverse_a * term
                     listed += np.uint64(term != 0)
                     twice_pairs += term
                 vertices[listed] = a

@@ -19,11 +19,18 @@ MIN_WEIGHT, MAX_WEIGHT = 1e-60, 1e60
 
 @dataclass(frozen=True, eq=False)
 class TriangleStatistics:
-    """Sums over the triangles. Each triangle counts once, not once per order."""
+    """Sums over the triangles. Each triangle counts once, not once per order.
+
+    Attributes
+    ----------
+    count : the number of triangles.
+    total : W, the sum of 1 / (w_a w_b w_c) over all triangles.
+    local : W(a) for each vertex a: n / w_a² times the sum of 1 / (w_b w_c) over its triangles.
+    """
 
     count: int
-    total: float  # W: the sum of 1 / (w_a w_b w_c) over all triangles
-    local: Floats  # W(a): n / w_a² times the sum of 1 / (w_b w_c) over the triangles at a
+    total: float
+    local: Floats
 
 
 def weighted_triangles(graph: Graph, weights: ArrayLike | None = None) -> TriangleStatistics:

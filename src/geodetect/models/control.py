@@ -18,10 +18,17 @@ from geodetect.models.planted import PlantedModel
 
 @dataclass(frozen=True, kw_only=True)
 class ControlModel(PlantedModel):
-    """The planted model with each pair of members at its probability averaged over positions.
+    """A community as dense as that of `PlantedModel`, without geometry. It has the same parameters.
 
-    Edges are then independent given the weights and the community. A seed gives the same
-    weights, community and outside edges as in `PlantedModel`; its positions play no part.
+    Each pair of members has its probability averaged over positions, so edges are independent given
+    the weights and the community. A seed gives the same weights, community and outside edges as in
+    `PlantedModel`; its positions play no part.
+
+    Examples
+    --------
+    >>> control, planted = (m(n=2000, k=200).sample(1) for m in (gd.ControlModel, gd.PlantedModel))
+    >>> gd.weighted_triangles(control.graph).count < gd.weighted_triangles(planted.graph).count
+    True
     """
 
     def _community_arcs(

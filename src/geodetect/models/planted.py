@@ -62,7 +62,7 @@ class PlantedModel:
 
     Examples
     --------
-    >>> sample = PlantedModel(n=1000, k=50, communities=2, mean_degree=10).sample(seed=1)
+    >>> sample = gd.PlantedModel(n=1000, k=50, communities=2, mean_degree=10).sample(seed=1)
     >>> np.bincount(sample.labels).tolist()
     [900, 50, 50]
     """

@@ -53,7 +53,18 @@ def _check_weight(name: str, value: object) -> float:
 
 @dataclass(frozen=True, kw_only=True)
 class DiscreteWeights(Weights):
-    """One of `values`, with the given `probabilities` or else with equal ones."""
+    """Weights that take a few values.
+
+    Parameters
+    ----------
+    values : the possible weights.
+    probabilities : one for each value. By default they are equal.
+
+    Examples
+    --------
+    >>> gd.DiscreteWeights(values=[1, 5], probabilities=[0.75, 0.25]).mean()
+    2.0
+    """
 
     values: Sequence[float]
     probabilities: Sequence[float] | None = None
@@ -86,7 +97,17 @@ class DiscreteWeights(Weights):
 
 @dataclass(frozen=True, kw_only=True)
 class UniformWeights(Weights):
-    """Uniform between `low` and `high`."""
+    """Weights that are uniform on an interval.
+
+    Parameters
+    ----------
+    low, high : the ends of the interval.
+
+    Examples
+    --------
+    >>> gd.UniformWeights(low=1, high=2).mean()
+    1.5
+    """
 
     low: float
     high: float
@@ -107,7 +128,18 @@ class UniformWeights(Weights):
 
 @dataclass(frozen=True, kw_only=True)
 class ParetoWeights(Weights):
-    """A density proportional to w^-tau between `low` and `high`, which may be infinite."""
+    """Weights with a density proportional to w^-tau.
+
+    Parameters
+    ----------
+    tau : the exponent, above 2.
+    low, high : the least and the greatest weight.
+
+    Examples
+    --------
+    >>> gd.ParetoWeights(tau=2.5).mean()
+    3.0
+    """
 
     tau: float
     low: float = 1.0
@@ -139,7 +171,19 @@ class ParetoWeights(Weights):
 
 @dataclass(frozen=True, kw_only=True)
 class LogNormalWeights(Weights):
-    """The logarithm of a weight is normal, with the standard deviation `sigma`."""
+    """Weights whose logarithm is normal.
+
+    Parameters
+    ----------
+    sigma : the standard deviation of the logarithm, at most 4.
+    median : of the weights.
+
+    Examples
+    --------
+    >>> model = gd.PlantedModel(n=1000, k=50, weights=gd.LogNormalWeights(sigma=0.5))
+    >>> model.sample(seed=1).weights.shape
+    (1000,)
+    """
 
     sigma: float = 1.0
     median: float = 1.0
@@ -160,7 +204,17 @@ class LogNormalWeights(Weights):
 
 @dataclass(frozen=True, kw_only=True)
 class ConstantWeights(Weights):
-    """Every weight is `value`."""
+    """Equal weights, which make the null model an Erdős–Rényi graph.
+
+    Parameters
+    ----------
+    value : the weight of every vertex.
+
+    Examples
+    --------
+    >>> gd.ConstantWeights(value=10).mean()
+    10.0
+    """
 
     value: float = 1.0
 
@@ -179,7 +233,17 @@ class ConstantWeights(Weights):
 
 @dataclass(frozen=True)
 class ContinuousWeights(Weights):
-    """Your own `quantile` function, such as the `ppf` of a scipy.stats distribution."""
+    """Weights from a law of your own.
+
+    Parameters
+    ----------
+    quantile : its quantile function, such as the `ppf` of a scipy.stats distribution.
+
+    Examples
+    --------
+    >>> round(gd.ContinuousWeights(lambda share: 1 + 2 * share).mean(), 3)
+    2.0
+    """
 
     quantile: Callable[..., Any]
     _quantile: UserFunction = field(init=False, repr=False, compare=False)

@@ -107,9 +107,10 @@ def load_results(folder: str | PathLike[str]) -> LoadedResults:
 
     Examples
     --------
-    >>> results = load_results("results/figure1")  # doctest: +SKIP
-    >>> results.summary[["k", "power"]]  # doctest: +SKIP
-    >>> results.figures["power"].axes[0].set_xlabel("$k$")  # doctest: +SKIP
-    >>> results.figures["power"].savefig("power.pdf")  # doctest: +SKIP
+    >>> results = gd.load_results("results/figure1")
+    >>> results.summary["k"].tolist()
+    [100, 200, 300]
+    >>> label = results.figures["power"].axes[0].set_xlabel("$k$")
+    >>> results.figures["power"].savefig("power.pdf")
     """
     return LoadedResults(Path(folder).expanduser().resolve())

@@ -53,7 +53,7 @@ def _mapping(name: str, raw: Any) -> Mapping[str, Any]:
     return raw
 
 
-_TOP_LEVEL = {
+TOP_LEVEL = {
     "seed": Field(fields.integer(0, 2**63 - 1), 1),
     "results_dir": Field(_folder, Path("results")),
     "min_job_seconds": Field(fields.real(0), None),
@@ -90,8 +90,8 @@ def _merged(base: Any, update: Any) -> Any:
 
 
 def parse_config(raw: Mapping[str, Any]) -> Config:
-    check_keys(raw, _TOP_LEVEL)
-    top = _parse_fields(raw, _TOP_LEVEL)
+    check_keys(raw, TOP_LEVEL)
+    top = _parse_fields(raw, TOP_LEVEL)
     experiments: dict[str, Experiment] = {}
     tasks = {}
     for name, keys in top["experiments"].items():

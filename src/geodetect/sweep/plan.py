@@ -18,7 +18,7 @@ from geodetect.studies.common.notation import full_caption
 from geodetect.sweep.config import Config
 from geodetect.sweep.figure_settings import figure_files
 from geodetect.sweep.owned import ALWAYS, OwnedFiles
-from geodetect.sweep.packing import Stretch, pack
+from geodetect.sweep.packing import Piece, pack
 from geodetect.sweep.provenance import is_published, software
 from geodetect.sweep.rounds import Rounds
 from geodetect.sweep.store import Source, Store, trimmed, write_json
@@ -54,7 +54,7 @@ class Plan:
             lru_cache(64)(self.store.read_rows),
         )
         self.orders: dict[str, dict[str, Any]] = {}  # of the batches that this run adds
-        self.new_jobs: list[list[Stretch]] = []
+        self.new_jobs: list[list[Piece]] = []
         self.tasks: dict[str, dict[str, Task]] = {}
         self.batches: dict[str, list[str]] = {}
         self.recipes: dict[str, str] = {}  # of the experiments that need no further round
@@ -92,7 +92,7 @@ class Plan:
         for index, piece in enumerate(pieces):
             self._sources[piece["key"]].append(Source(piece["start"], piece["stop"], batch, index))
 
-    def _cover(self, key: str, task: Task) -> tuple[list[Source], list[Stretch]]:
+    def _cover(self, key: str, task: Task) -> tuple[list[Source], list[Piece]]:
         """Sources for the task's replicates, without overlap, and the gaps that they leave."""
         used, gaps, reached = [], [], 0
         for source in sorted(self._sources[key]):
@@ -100,11 +100,11 @@ class Plan:
             useful = stop > max(reached, source.start)
             if useful and (source.batch in self.orders or self._is_whole(source.batch)):
                 if source.start > reached:
-                    gaps.append(Stretch(key, reached, source.start, task.cost))
+                    gaps.append(Piece(key, reached, source.start, task.cost))
                 used.append(source._replace(start=max(reached, source.start), stop=stop))
                 reached = stop
         if reached < task.replicates:
-            gaps.append(Stretch(key, reached, task.replicates, task.cost))
+            gaps.append(Piece(key, reached, task.replicates, task.cost))
         return used, gaps
 
     def _is_stored(self, seed: int, task: Task) -> bool:
@@ -134,8 +134,8 @@ class Plan:
             batch = self.store.new_batch(pieces)
             self._unwritten[self.store.order(batch)] = self.orders[batch] = {
                 "pieces": pieces,
-                "seconds": sum(stretch.seconds for stretch in job),
-                "megabytes": max(stretch.cost.megabytes for stretch in job),
+                "seconds": sum(piece.seconds for piece in job),
+                "megabytes": max(piece.cost.megabytes for piece in job),
             }
             self._register(batch, pieces)
             self.new_jobs.append(job)
@@ -163,7 +163,7 @@ class Plan:
 
     def outlook(self) -> str:
         """A few lines on the work ahead."""
-        new = [stretch for job in self.new_jobs for stretch in job]
+        new = [piece for job in self.new_jobs for piece in job]
         if not new:
             return "All replicates are stored already."
         lines = [
@@ -172,8 +172,8 @@ class Plan:
             f"{max(s.cost.megabytes for s in new) / 1e3 + 0.3:.1f} GB in the largest job."
         ]
         for name, tasks in self.tasks.items():
-            if own := [stretch for stretch in new if stretch.key in tasks]:
-                lines.append(f"  {name}: {_duration(sum(stretch.seconds for stretch in own))}")
+            if own := [piece for piece in new if piece.key in tasks]:
+                lines.append(f"  {name}: {_duration(sum(piece.seconds for piece in own))}")
                 if self._rounds[name].running:
                     lines[-1] += (
                         f" in this round, and at most {_duration(self._rounds[name].most_seconds)}"

@@ -25,8 +25,10 @@ def redraw(table: Any, row: Any = None) -> Any:
 
     Examples
     --------
-    >>> rows = pandas.read_csv("results/figure1/replicates.csv")  # doctest: +SKIP
-    >>> sample = redraw(rows.loc[rows["W"].idxmax()])  # doctest: +SKIP
+    >>> rows = gd.load_results("results/figure1").replicates
+    >>> row = rows.loc[rows["W"].idxmax()]
+    >>> gd.redraw(row).graph.m == int(row["edges"])
+    True
     """
     if row is None and hasattr(table, "keys"):
         table, row = getattr(table, "attrs", {}).get("table"), table

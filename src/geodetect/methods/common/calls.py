@@ -16,10 +16,24 @@ from geodetect.methods.common.lookup import Method, find
 
 
 class Scores(NamedTuple):
-    """A number for each vertex, large for a member. A study calibrates the cut on pilot graphs."""
+    """A number for each vertex, large for a member. A study calibrates the cut on pilot graphs.
+
+    Parameters
+    ----------
+    values : the scores.
+    local : W(a), if the scores come from it, for the figure of the vertices.
+
+    Examples
+    --------
+    >>> def heavy(graph, weights) -> gd.Scores:
+    ...     return gd.Scores(weights)
+    >>> path = gd.Graph.from_edges([(0, 1), (1, 2)])
+    >>> gd.identify(path, [1, 9, 2], method=heavy, constant=5).members.tolist()
+    [False, True, False]
+    """
 
     values: Floats
-    local: Floats | None = None  # W(a), if the scores come from it, for the figure of the vertices
+    local: Floats | None = None
 
 
 def statistic_of(method: Method, seed: int = 0) -> Callable[[Graph, Floats | None], float]:

@@ -37,9 +37,9 @@ def find(
         return Function(getattr(method, "__name__", repr(method)), method, leading, offered)
     if isinstance(method, str) and is_reference(method):
         return Function(method, load_function(method), leading, offered)
-    if method in _built_in() and (call := _in_role(method, roles)):
+    if method in built_in_names() and (call := _in_role(method, roles)):
         return Function(method, call, leading, offered, vars(import_module(module_of(method))))
-    names = [name for name in _built_in() if _in_role(name, roles)]
+    names = [name for name in built_in_names() if _in_role(name, roles)]
     raise InputError(
         f"method must be one of {', '.join(names)}, or your own as methods/mine.py:fn, "
         f"not {method!r}{suggestion(method, names)}"
@@ -56,7 +56,7 @@ def module_of(name: str) -> str:
     return name if is_reference(name) else f"geodetect.methods.{name}"
 
 
-def _built_in() -> list[str]:
+def built_in_names() -> list[str]:
     modules = pkgutil.iter_modules([str(Path(__file__).parents[1])])
     return [module.name for module in modules if not module.ispkg]
 

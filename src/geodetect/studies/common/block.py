@@ -1,7 +1,7 @@
 """The block model's parameters in a config, and what its graphs cost."""
 
 import math
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 from geodetect.block_model.kernels import TabulatedKernel
@@ -10,7 +10,7 @@ from geodetect.core.checks import InputError
 from geodetect.methods.common.lookup import is_reference
 from geodetect.studies.common import fields
 from geodetect.studies.common.interface import Cell, Cost, Field
-from geodetect.studies.common.laws import build, law_text
+from geodetect.studies.common.laws import build, law_schema, law_text
 from geodetect.studies.common.own_parameters import function_name
 from geodetect.studies.measures.block_graphs import (
     KERNEL_KEYS,
@@ -29,6 +29,11 @@ ONLY_WITH = {
 }
 
 
+@fields.accepts(law_schema(("none",)))
+def _weights(name: str, raw: Any) -> str:
+    return law_text(name, raw, ("none",))
+
+
 def _table(name: str, raw: Any) -> str:
     return as_text(build(name, TabulatedKernel, raw))
 
@@ -42,7 +47,7 @@ PARAMETERS = {
     "radius": Field(fields.real(0), None),
     "scale": Field(fields.real(0), None),
     "table": Field(_table, None),
-    "weights": Field(partial(law_text, words=("none",)), "none"),
+    "weights": Field(_weights, "none"),
     "model": Field(function_name(find_model), None),
     **{key: Field(fields.real(0), None) for key in DENSITY_KEYS},
 }

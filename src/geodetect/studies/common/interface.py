@@ -107,11 +107,14 @@ class Study(Protocol):
         """Figures by file name."""
 
 
+def study_names() -> list[str]:
+    modules = pkgutil.iter_modules([str(Path(__file__).parents[1])])
+    return [module.name for module in modules if not module.ispkg]
+
+
 def study_module(name: object) -> str:
     """The module that defines a study."""
-    modules = pkgutil.iter_modules([str(Path(__file__).parents[1])])
-    names = [module.name for module in modules if not module.ispkg]
-    return f"geodetect.studies.{check_choice('study', name, names)}"
+    return f"geodetect.studies.{check_choice('study', name, study_names())}"
 
 
 def load_study(name: object) -> Study:

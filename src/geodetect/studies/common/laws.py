@@ -27,6 +27,20 @@ def law_text(name: str, raw: Any, words: tuple[str, ...]) -> str:
     return f"{kind}({as_text(build(name, LAWS[kind], rest))})"
 
 
+def law_schema(words: tuple[str, ...], *others: fields.Schema) -> fields.Schema:
+    """What `law_text` takes, for editors, and any other forms."""
+    laws = [
+        {
+            "type": "object",
+            "properties": {"distribution": {"const": name}} | {key: {} for key in keywords(kind)},
+            "required": ["distribution"],
+            "additionalProperties": False,
+        }
+        for name, kind in LAWS.items()
+    ]
+    return {"anyOf": [{"enum": [*words, *LAWS]}, *laws, *others]}
+
+
 def build(name: str, kind: type, raw: Any) -> Any:
     """A table or a distribution from a mapping of its keywords."""
     allowed = keywords(kind)

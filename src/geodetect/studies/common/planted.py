@@ -14,7 +14,7 @@ from geodetect.models.planted import CORRECTIONS, NORMS, SCALINGS
 from geodetect.models.sample import Sample
 from geodetect.studies.common import fields
 from geodetect.studies.common.interface import Cell, Cost, Field, Task
-from geodetect.studies.common.laws import law_text
+from geodetect.studies.common.laws import law_schema, law_text
 from geodetect.studies.common.own_parameters import Finder, function_name
 from geodetect.studies.common.tied_size import size_or_rule, tied_size
 from geodetect.studies.measures.methods import find_estimator
@@ -31,6 +31,14 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+_FROM_A_FILE = {
+    "type": "object",
+    "properties": {"file": {}, "degrees": {}},
+    "additionalProperties": False,
+}
+
+
+@fields.accepts(law_schema(PARETO_KINDS, _FROM_A_FILE))
 def _weights(name: str, raw: Any) -> str:
     if isinstance(raw, Mapping) and list(raw) in (["file"], ["degrees"]):
         ((kind, path),) = raw.items()

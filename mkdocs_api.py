@@ -1,0 +1,46 @@
+"""Fills the manual's API reference with every name that geodetect exports."""
+
+import re
+from itertools import groupby
+from typing import Any
+
+import griffe
+
+import geodetect as gd
+
+_TOPICS = {
+    "models": "Models",
+    "inference": "Tests and estimates",
+    "methods": "What a method returns, and embeddings",
+    "network": "Analysing a network",
+    "files": "Reading files",
+    "block_model": "The kernel block model",
+    "plots": "Results",
+    "sweep": "Results",
+    "core": "Graphs, threads and errors",
+}
+
+
+def on_page_markdown(markdown: str, page: Any, **_: Any) -> str:
+    """A hook of MkDocs."""
+    if page.file.src_uri != "api.md":
+        return markdown
+    homes = {
+        name: getattr(gd, name).__module__ for name in gd.__all__ if callable(getattr(gd, name))
+    }
+    names = sorted(homes, key=lambda name: list(_TOPICS).index(homes[name].split(".")[1]))
+    for topic, group in groupby(names, lambda name: _TOPICS[homes[name].split(".")[1]]):
+        # Functions come before classes.
+        entries = (f"::: {homes[name]}.{name}" for name in sorted(group, key=str.swapcase))
+        markdown += "\n\n".join(["", f"## {topic}", *entries])
+    return markdown
+
+
+class ShortEntries(griffe.Extension):
+    """Our docstrings write `name : meaning` where numpy's have the meaning on a line of its own."""
+
+    def on_instance(self, *, obj: griffe.Object, **_: Any) -> None:
+        if obj.docstring:
+            obj.docstring.value = re.sub(
+                r"^(\w+(?:, \w+)*) : ", r"\1\n    ", obj.docstring.value, flags=re.MULTILINE
+            )
