@@ -11,18 +11,12 @@ import pytest
 import geodetect as gd
 
 PUBLIC = {name: getattr(gd, name) for name in gd.__all__ if callable(getattr(gd, name))}
-# Users get these from us, and do not call them.
-RESULTS = {
-    name
-    for name, thing in PUBLIC.items()
-    if name in ("Sample", "PlantedSample")
-    or (inspect.isclass(thing) and issubclass(thing, Exception))
-    or "\nAttributes\n" in inspect.getdoc(thing)
-}
+# Users build these classes. The others are results, which they get from us.
+BUILT = r"Graph|Estimate|Scores|\w+(Model|Kernel|Weights)"
 METHODS = "Graph.from_edges PlantedModel.sample KernelBlockModel.sample KernelBlockModel.recover"
-CALLED = {name: thing for name, thing in PUBLIC.items() if name not in RESULTS} | {
-    path: getattr(PUBLIC[path.split(".")[0]], path.split(".")[1]) for path in METHODS.split()
-}
+CALLED = {
+    name: thing for name, thing in PUBLIC.items() if name.islower() or re.fullmatch(BUILT, name)
+} | {path: getattr(PUBLIC[path.split(".")[0]], path.split(".")[1]) for path in METHODS.split()}
 
 
 def entries(thing):

@@ -69,17 +69,25 @@ def read_network(
     values: str | int | None = None,
     part: str | None = None,
 ) -> Network:
-    """The simple undirected graph in `source`, with its vertex names.
+    """The simple undirected graph in `source`, as `.graph`, with its vertices' `.names`.
 
-    `source` is a path, an (m, 2) array or a pandas frame of edges, a scipy sparse adjacency matrix,
-    or a graph of networkx, igraph or this package. A file's `format`, and any `header`,
-    are recognised unless they are given; its `encoding` is UTF-8 unless that is given. `columns`
-    picks the two ends in a table, by heading or by number from 1. `bipartite` keeps apart the names
-    of the two ends. `threshold` keeps the entries of a matrix that are above it, or the rows whose
-    column `values` is. `part` picks a sheet, a member of an archive, a MATLAB variable or a Pajek
-    network. An option that does not apply is refused.
+    An option that does not apply is refused.
 
-    >>> read_network([("ann", "bob"), ("bob", "cy")])
+    Parameters
+    ----------
+    source : a path; an (m, 2) array, a list of pairs or a pandas frame of edges; a scipy sparse
+        adjacency matrix; or a graph of networkx, igraph or this package.
+    format, header : a file's format, and whether it has a header. By default they are recognised.
+    columns : the two ends in a table, by heading or by number from 1.
+    bipartite : whether the two ends have names of their own.
+    encoding : of a text file. By default UTF-8.
+    threshold, values : keep the entries of a matrix that are above `threshold`, or the rows whose
+        column `values` is.
+    part : picks a sheet, a member of an archive, a MATLAB variable or a Pajek network.
+
+    Examples
+    --------
+    >>> gd.read_network([("ann", "bob"), ("bob", "cy")])
     Network(n=3, m=2, format='array')
     """
     options = Options(

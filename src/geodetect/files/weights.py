@@ -39,10 +39,20 @@ class Entries(NamedTuple):
 
 
 def read_weights(source: Any, network: Network, *, encoding: str | None = None) -> Floats:
-    """One weight for each vertex of `network`.
+    """One weight for each vertex of `network`, in the order of its names.
 
-    `source` is a table of names and weights (a path or a frame), a mapping or series from name to
-    weight, or an array in the order of `network.names`. Other names are passed over.
+    Parameters
+    ----------
+    source : a table of names and weights (a path or a frame), a mapping or series from name to
+        weight, or an array in the order of `network.names`. Other names are passed over.
+    network : what `read_network` returned.
+    encoding : of a text file. By default UTF-8.
+
+    Examples
+    --------
+    >>> network = gd.read_network([("ann", "bob")])
+    >>> gd.read_weights({"bob": 2, "ann": 1, "cy": 3}, network).tolist()
+    [1.0, 2.0]
     """
     if isinstance(source, str | os.PathLike):
         with blaming(source):

@@ -53,8 +53,9 @@ class PlantedModel:
     n : the number of vertices. Fixed weights and a host bring their own.
     k, communities : the size of each community, and their number.
     d, gamma, norm : the dimension, the decay with distance, and "sup" or "euclidean".
-    weights : "iid" or "quantile" for Pareto weights with the exponent `tau` (2.5); a law such as
-        `LogNormalWeights()`; an array; a file; or a network, for its degrees.
+    weights : "iid" or "quantile" for Pareto weights; a law such as `LogNormalWeights()`; an array;
+        a file; or a network, for its degrees.
+    tau : the exponent of Pareto weights (2.5).
     w0 : the factor on all weights (1), which is the least of Pareto weights.
     mean_degree : in place of `w0`, the expected mean degree of the whole graph.
     correction, scaling : "degree_preserving", "as_printed" or "none"; "dense" or "sparse".
@@ -211,9 +212,18 @@ class PlantedModel:
         return edges
 
     def sample(self, seed: int | None = None) -> Sample:
-        """Draw weights, communities, positions and edges. A seed fixes all of them.
+        """Draw weights, communities, positions and edges.
 
         Vertices are numbered from the heaviest down, unless fixed weights or a host number them.
+
+        Parameters
+        ----------
+        seed : fixes all of them. By default a fresh one, which the sample records.
+
+        Examples
+        --------
+        >>> gd.PlantedModel(n=2000, k=100).sample(seed=1).graph
+        Graph(n=2000, m=2815)
         """
         seed = resolve_seed(seed)
         check_memory("sampling", 13 * self.n + 16 * self._edges, "lower n or w0")
