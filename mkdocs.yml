@@ -7,6 +7,7 @@ validation: {omitted_files: warn, absolute_links: warn, unrecognized_links: warn
 theme:
   name: readthedocs
   highlightjs: false # which would be fetched from elsewhere
+extra_css: [site.css]
 
 markdown_extensions: [{pymdownx.highlight: {noclasses: true}}, pymdownx.superfences]
 
@@ -27,13 +28,14 @@ plugins:
             inherited_members: true
             members_order: source
             show_bases: false
+            show_labels: false
             show_root_heading: true
             show_root_full_path: false
             show_source: false
             filters:
               - "!^_"
               # What geodetect's own code calls.
-              - "!^(by_rank|by_vertex|ranked_degrees|from_arcs|at|atoms|bounds|fill|check_size|rough_.*)$"
+              - "!^(by_rank|by_vertex|ranked_degrees|from_arcs|at|atoms|bounds|fill|law|thinning|community_volume|check_size|rough_.*)$"
 
 nav:
   - index.md

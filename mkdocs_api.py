@@ -30,10 +30,14 @@ def on_page_markdown(markdown: str, page: Any, **_: Any) -> str:
     }
     names = sorted(homes, key=lambda name: list(_TOPICS).index(homes[name].split(".")[1]))
     for topic, group in groupby(names, lambda name: _TOPICS[homes[name].split(".")[1]]):
-        # Functions come before classes.
-        entries = (f"::: {homes[name]}.{name}" for name in sorted(group, key=str.swapcase))
+        entries = (f"::: {homes[name]}.{name}" for name in sorted(group, key=_prominence))
         markdown += "\n\n".join(["", f"## {topic}", *entries])
     return markdown
+
+
+def _prominence(name: str) -> tuple[bool, bool, str]:
+    """Functions first, then models, then the other classes."""
+    return not name.islower(), not name.endswith("Model"), name
 
 
 class ShortEntries(griffe.Extension):

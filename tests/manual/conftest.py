@@ -23,10 +23,7 @@ def reader(tmp_path, monkeypatch, request):
 
     def prepare(text):
         monkeypatch.chdir(tmp_path)
-        pairs = [("ann", "bob"), ("bob", "cy"), ("cy", "ann"), ("cy", "di")]
-        (tmp_path / "edges.csv").write_text(
-            "buyer,seller\n" + "".join(f"{a},{b}\n" for a, b in pairs)
-        )
+        (tmp_path / "edges.csv").write_text("buyer,seller\n1,2\n2,3\n3,1\n3,4\n")
         if "results/figure1" in text:
             shutil.copytree(request.getfixturevalue("_with_results"), tmp_path / "results")
 

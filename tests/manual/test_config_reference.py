@@ -47,7 +47,7 @@ def test_reference_and_schema_name_every_key(name):
         assert reference.describe(key, name)
         assert key in STUDIES[name]
     for key in study.PARAMETERS:
-        assert f"`{key}`*" in PAGE
+        assert f"`{key}`†" in PAGE
 
 
 def test_reference_names_no_other_key():
