@@ -23,7 +23,8 @@ def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
         kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
         hint = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
         address = builder.bitcast(builder.gep(data, [offset]), pointer)
-        builder.call(hint, [address, flag(0), flag(3), flag(1)])  # to read, keep near, as data
+        # The flags: for reading, into every level of cache, as data.
+        builder.call(hint, [address, flag(0), flag(3), flag(1)])
         return context.get_dummy_value()
 
     return types.void(array, index), generate

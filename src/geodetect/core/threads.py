@@ -118,7 +118,7 @@ def pipeline(
         work()
     for other in others:
         other.result()
-    consume_ready()  # what came just as a consumer stopped
+    consume_ready()  # results that arrived as a consumer stopped
 
 
 def over_spans(function: Callable[[int, int], Result], size: int) -> list[Result]:

@@ -79,7 +79,7 @@ def _sieve(rows: Rows, first: int, last: int, signatures: Words, passed: Indices
     for turn in range(count):
         b = heads[passed[turn]]
         prefetch(heads, offsets[b])
-        prefetch(heads, offsets[b + np.uint32(1)])  # the row's end, often on another line
+        prefetch(heads, offsets[b + np.uint32(1)])  # the row's end, often on another cache line
     return count
 
 

@@ -50,7 +50,7 @@ def file_of(reference: str) -> Path:
 def _load(path: Path) -> ModuleType:
     files = imports_of(path).files
     _drop_stale_machine_code(list(files))
-    # Python's own cache misses an edit that keeps a file's size and its second.
+    # Python's own cache misses an edit within one second that keeps the file's size.
     sys.dont_write_bytecode = True
     sys.path += [folder for folder in _search_path(path)[:2] if folder not in sys.path]
     name = f"{path.stem}_{digest(str(path))}".replace(".", "_")

@@ -9,7 +9,7 @@ import numpy as np
 from geodetect.core.arrays import Floats
 from geodetect.core.checks import InputError
 
-# Multiples of the golden ratio spread evenly over the rows, and fall in step with no grid.
+# Multiples of the golden ratio spread evenly over the rows, whatever pattern these have.
 _PROBES = np.arange(128) * 0.6180339887498949 % 1
 
 

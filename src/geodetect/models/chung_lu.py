@@ -92,7 +92,7 @@ def _sample(
                 fill_exponential(skips, stream, drawn)
                 fill_uniform(coins, stream, drawn + _BATCH)
                 drawn, used, proposed = drawn + 2 * _BATCH, 0, np.uint64(0)
-                # Proposing a batch before judging it gives the weights time to arrive.
+                # Proposing a batch before judging it gives the weights time to load from memory.
                 while used < _BATCH and other <= layer:
                     left = starts[other]
                     width = min(starts[other + 1], bottom) - left

@@ -72,7 +72,7 @@ def _joins_somewhere(linear: float, gamma: float, d: int, ball: float, key: int)
 
     The average has no closed form, since the torus cuts a Euclidean ball off.
     """
-    sure = linear * (1 - 1 / gamma)  # the volume of the ball within which the pair is sure
+    sure = linear * (1 - 1 / gamma)  # the volume of the ball within which g is 1
     squares, longest, share = 0.0, 0.0, uniform(key, d)
     if linear >= 1:  # a uniform offset, and the edge's probability there
         for axis in range(d):

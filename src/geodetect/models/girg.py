@@ -81,7 +81,7 @@ def averaged_probability(linear: float, gamma: float) -> float:
     """The mean of min(w w' / (volume distance^d), 1)^γ, given `linear` = C1 w w' / volume."""
     if gamma == math.inf:
         return min(linear, 1.0)
-    ball = linear * (1 - 1 / gamma)  # the share of the torus in which the pair is sure
+    ball = linear * (1 - 1 / gamma)  # the share of the torus in which g is 1
     return 1.0 if ball >= 1 else linear - power(ball, gamma) / (gamma - 1)
 
 

@@ -74,7 +74,7 @@ def build_grid(
     )
     over_spans(partial(_locate, positions, layers, cells), k)
     sort_by_cell(cells, starts, order)
-    arrays = np.empty((k, d)), np.empty(k), cells  # the cells have served, and make room for names
+    arrays = np.empty((k, d)), np.empty(k), cells  # the cells are done with, so names reuse them
     over_spans(partial(_gather, (positions, weights, names), order, volume, arrays), k)
     return Grid(*arrays, starts), layers
 

@@ -69,7 +69,7 @@ def iid_weights(n: int, law: Weights, unit: float, seed: int) -> Floats:
 
     pipeline(draw_spacings, add_up, spans(n + 1, 1 + n // _PART), threads_for(n))
     weights = arrivals[:n]
-    if isinstance(law, ContinuousWeights):  # a user's function may neither rise nor bear threads
+    if isinstance(law, ContinuousWeights):  # it may not be monotone, or safe in threads
         law.fill(weights, now, unit)
         return np.sort(weights)[::-1].copy()
     over_spans(lambda start, stop: law.fill(weights[start:stop], now, unit), n)

@@ -54,7 +54,7 @@ def fit_crossing(levels: Sequence[Level], target: float) -> Crossing:
     anchor, goal = _ANCHOR * total / graphs, math.log(target / (1 - target))
     points = [(level.x - centre, level.response, float(_total(level))) for level in levels]
     binary = all((level.wholes == 1).all() for level in levels)
-    anchor *= 1 if binary else 1e-3  # a ratio of large counts is far sharper than a coin
+    anchor *= 1 if binary else 1e-3  # a ratio of large counts varies far less than a 0 or 1
     points += [(level.x - centre, target, anchor) for level in (levels[0], levels[-1])]
     line, inverse = _logistic_fit(points, goal)
     covariance = inverse
