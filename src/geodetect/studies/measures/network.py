@@ -10,7 +10,8 @@ from geodetect.files.network import Network
 from geodetect.files.read import read_network
 from geodetect.files.weights import read_weights
 from geodetect.files.write import spreadsheet_names
-from geodetect.network.analysis import Analysis, analyze
+from geodetect.network.analysis import analyze
+from geodetect.network.result import Analysis
 from geodetect.studies.measures.replicate import Parameters, Replicate, Rows
 
 _LEADING = (
@@ -18,6 +19,8 @@ _LEADING = (
     "p_value",
     "community_size",
     "members",
+    "best_model",
+    "dimension",
     "vertices",
     "edges",
     "triangles",
@@ -74,8 +77,8 @@ def _row(analysis: Analysis) -> dict[str, object]:
 def _members(analysis: Analysis) -> dict[str, np.ndarray]:
     listed, columns = analysis.labels > 0, analysis.columns()
     columns["probability"] = np.zeros(listed.size)  # the analysis's is 1 if it is `widespread`
-    for label, community in enumerate(analysis.communities, 1):
-        own = analysis.labels == label
+    for community in analysis.communities:
+        own = community.vertices
         columns["probability"][own] = np.asarray(community.probability)[own]
     names = {"name": spreadsheet_names(analysis.network.names[listed])}
     return names | {
