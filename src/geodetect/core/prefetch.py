@@ -23,13 +23,14 @@ def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
         kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
         hint = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
         address = builder.bitcast(builder.gep(data, [offset]), pointer)
-        builder.call(hint, [address, flag(0), flag(3), flag(1)])  # to read, keep near, as data
+        # The flags: for reading, into every level of cache, as data.
+        builder.call(hint, [address, flag(0), flag(3), flag(1)])
         return context.get_dummy_value()
 
     return types.void(array, index), generate
 
 
 @inline
-def prefetch_later(values: np.ndarray, places: np.ndarray, i: int) -> None:
-    """In a loop that reads values[places[i]], start loading what a later turn will read."""
-    prefetch(values, places[np.uint64(min(int(np.int64(i)) + _LOOKAHEAD, places.size - 1))])
+def prefetch_later(values: np.ndarray, indices: np.ndarray, i: int) -> None:
+    """In a loop that reads values[indices[i]], start loading what a later turn will read."""
+    prefetch(values, indices[np.uint64(min(int(np.int64(i)) + _LOOKAHEAD, indices.size - 1))])
