@@ -21,6 +21,9 @@ _NAMES_BY_MODULE = {
     "block_model.kernels": "StepKernel TriangularKernel ExponentialKernel TabulatedKernel "
     "ProfileKernel CustomKernel WeightedKernel",
     "block_model.model": "KernelBlockModel BlockSample count_errors",
+    "block_model.fitted_kernel": "FittedKernel",
+    "block_model.fitting": "Recovery",
+    "block_model.recovery": "recover",
     "models.weight_laws": "ParetoWeights LogNormalWeights ConstantWeights UniformWeights "
     "DiscreteWeights ContinuousWeights",
     "files.read": "read_network",

@@ -4,16 +4,16 @@ Ratios are stored as whole multiples of 2^-20. Sums of them are exact in any ord
 tie, and a search that only ever raises the likelihood must end.
 """
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from geodetect.block_model.labels import Labels
-from geodetect.block_model.pairs import Batch
-from geodetect.core.arrays import Indices, Integers
-from geodetect.core.checks import InputError
+from geodetect.block_model.pairs import Batch, NearPairs
+from geodetect.core.arrays import Indices, Integers, Mask
+from geodetect.core.checks import check_memory
 from geodetect.core.elementary import log
 from geodetect.core.graph import Graph
 from geodetect.core.jit import inline, kernel
@@ -22,8 +22,10 @@ NAT = 1 << 20
 # Stands for the infinite ratio that a probability of 0 or 1 gives. Finite evidence this strong
 # points the wrong way with a chance of e^-2000.
 CERTAIN = 2000.0
+BYTES_PER_PAIR = 16
 
 Entries = NDArray[np.int32]  # rows of (the other slot, the ratio)
+Pairs = TypeVar("Pairs", Batch, NearPairs)
 
 
 class Evidence(NamedTuple):
@@ -34,33 +36,39 @@ class Evidence(NamedTuple):
     entries: Entries
 
 
-def gather_evidence(batches: Iterable[Batch], graph: Graph, expected_pairs: float) -> Evidence:
-    """Weigh every pair, edge or not. The ranks of `graph` must be the slots."""
+def gather_evidence(
+    batches: Iterable[Pairs],
+    graph: Graph,
+    expected_pairs: float,
+    write: Callable[[Pairs, Mask, Entries], int],
+) -> tuple[Evidence, int]:
+    """An entry for every pair, edge or not, and the number of pairs that contradict the kernel.
+
+    `write(batch, joined, out)` fills in a batch's entries and counts its contradictions. Edges
+    beyond the radius are added to those. The ranks of `graph` must be the slots.
+    """
     starts, counts = np.zeros(graph.n + 1, np.int64), np.zeros(graph.n + 2, np.int64)
     entries = np.empty((int(2.1 * expected_pairs) + 1000, 2), np.int32)
-    marks, edges = np.zeros(graph.n, np.uint32), 0
+    marks, contradictions = np.zeros(graph.n, np.uint32), graph.m
     for batch in batches:
         used = starts[batch.first]
         if 2 * (used + batch.others.size) > len(entries):
+            needed = 2 * BYTES_PER_PAIR * float(used)
+            check_memory("recovery", needed, "the points are crowded, so lower the radius")
             roomier = np.empty((3 * (used + batch.others.size), 2), np.int32)
             roomier[:used], entries = entries[:used], roomier
         joined = np.empty(batch.others.size, np.bool_)
-        _mark_edges(tuple(batch), graph.offsets, graph.heads, marks, joined, counts[2:])
-        if _weigh(tuple(batch), joined, entries[used:].reshape(-1)):
-            raise InputError(
-                "the graph cannot come from this model: it has an edge where both kernels are 0, "
-                "or lacks one where both are 1"
-            )
+        _mark_edges(batch[:3], graph.offsets, graph.heads, marks, joined, counts[2:])
+        contradictions += write(batch, joined, entries[used:].reshape(-1))
+        contradictions -= int(np.count_nonzero(joined))
         starts[batch.first : batch.first + batch.ends.size] = used + batch.ends
-        edges += int(np.count_nonzero(joined))
-    if edges < graph.m:
-        raise InputError(
-            f"{graph.m - edges:,} of the {graph.m:,} edges are longer than the kernel's radius: "
-            "check n, the radius, and that row v of positions belongs to vertex v"
-        )
     later = starts[-1] + np.cumsum(counts)
     _transpose(starts, later[1:], entries)
-    return Evidence(starts, later[:-1], entries[: later[-1]])
+    return Evidence(starts, later[:-1], entries[: later[-1]]), contradictions
+
+
+def write_ratios(batch: Batch, joined: Mask, entries: Entries) -> int:
+    return _weigh(tuple(batch), joined, entries)
 
 
 @inline
@@ -110,7 +118,7 @@ def best_responses(evidence: Evidence, labels: Labels) -> Labels:
 
 @kernel
 def _mark_edges(
-    batch: Batch,
+    batch: tuple[int, Integers, Indices],
     offsets: Indices,
     heads: Indices,
     marks: Indices,
@@ -118,7 +126,7 @@ def _mark_edges(
     counts: Integers,
 ) -> None:
     """Find the batch's edges, and count the pairs of each earlier slot."""
-    first, ends, others, _, _ = batch
+    first, ends, others = batch
     for row in range(ends.size - 1):
         slot = np.uint32(first + row)  # slot 0 has no pairs, so a mark of 0 is no mark
         for arc in range(offsets[slot], offsets[slot + 1]):
@@ -140,6 +148,7 @@ def _weigh(batch: Batch, joined: NDArray[np.bool_], entries: Entries) -> int:
             same, different = 1.0 - same, 1.0 - different
         ratio = log(min(max(same / different, 1e-300), 1e300))
         ratio = CERTAIN if different == 0.0 else -CERTAIN if same == 0.0 else ratio
+        ratio = 0.0 if same + different == 0.0 else ratio
         impossible += same + different == 0.0
         entries[2 * pair], entries[2 * pair + 1] = others[pair], np.int32(np.rint(ratio * NAT))
     return impossible

@@ -7,16 +7,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from geodetect.block_model import information as theory
-from geodetect.block_model.evidence import gather_evidence
+from geodetect.block_model.evidence import BYTES_PER_PAIR
+from geodetect.block_model.fitting import fit
 from geodetect.block_model.kernels import Kernel, check_kernel
 from geodetect.block_model.labels import Labels, check_labels
-from geodetect.block_model.observation import (
-    Observation,
-    check_positions,
-    check_weights,
-    ranked_by_slot,
+from geodetect.block_model.observation import Observation, check_positions, check_weights, observe
+from geodetect.block_model.pairs import (
+    MAX_DIMENSION,
+    build_grid,
+    check_pair_count,
+    pair_batches,
+    pairs_among,
+    torus_scale,
 )
-from geodetect.block_model.pairs import build_grid, pair_batches, strips_per_axis, torus_scale
 from geodetect.block_model.sampler import poisson_count, sample_edges
 from geodetect.block_model.spectral import spectral_labels
 from geodetect.core.arrays import Floats
@@ -29,17 +32,12 @@ from geodetect.core.checks import (
     set_fields,
 )
 from geodetect.core.graph import MAX_VERTICES, Graph, check_graph
-from geodetect.core.rows import MAX_EDGES
 from geodetect.core.streams import derive_key, resolve_seed
-from geodetect.core.torus import ball_volume, uniform_positions
+from geodetect.core.torus import uniform_positions
 from geodetect.models.weight_laws import UNIT_WEIGHTS, Weights
 
-METHODS = ("grow", "two_phase", "spectral")
-MAX_DIMENSION = 30
-MAX_PAIRS = MAX_EDGES / 2
+METHODS = ("grow", "fitted", "two_phase", "spectral")
 BYTES_PER_EDGE = 16  # of sampling
-BYTES_PER_PAIR = 16  # of recovery
-MAX_COMPARISONS = 1e12  # in many dimensions, most pairs that the grid offers are out of range
 _SMALLER = "lower n, the intensity or the radius"
 
 
@@ -157,6 +155,9 @@ class KernelBlockModel:
         if check_choice("method", method, METHODS) == "spectral":
             inside, outside = self._mean_probabilities
             return spectral_labels(check_graph(graph), assortative=inside >= outside)
+        if method == "fitted":
+            points = check_positions(positions, check_graph(graph).n, self.d)
+            return fit(graph, points, weights, periods=np.ones(self.d)).labels
         seen = self.observe(graph, positions, weights)
         return seen.grow() if method == "grow" else seen.two_phase(self.informative_range())
 
@@ -182,10 +183,7 @@ class KernelBlockModel:
             raise InputError("this model's kernel depends on the weights, so they must be given")
         grid = build_grid(check_positions(positions, count, self.d), self.scale, self.kernel.radius)
         by_slot = np.ones(count) if weights is None else check_weights(weights, count)[grid.order]
-        ranked = ranked_by_slot(graph, grid.order)
-        batches = pair_batches(grid, self.kernel, by_slot)
-        evidence = gather_evidence(batches, ranked, self._pairs_among(count))
-        return Observation(ranked, grid, by_slot, self.kernel, evidence)
+        return observe(graph, grid, by_slot, self.kernel)
 
     @property
     def _weights(self) -> Weights:
@@ -208,23 +206,11 @@ class KernelBlockModel:
         return theory.mean_probabilities(self.kernel, self.d, self._weights)
 
     def _pairs_among(self, count: float) -> float:
-        reach = self.kernel.radius / self.scale
-        return count * count / 2 * min(ball_volume(self.d) * reach**self.d, 1.0)
+        return pairs_among(count, self.d, self.kernel.radius / self.scale)
 
     def _check_size(self, count: float) -> None:
-        reach = self.kernel.radius / self.scale
-        side = strips_per_axis(min(count, MAX_VERTICES), self.d, reach)
-        offered = min(3 / side, 1.0) ** (self.d - 1) * min(2 * reach, 1.0)
-        for what, amount, limit in (
-            ("vertices", count, MAX_VERTICES),
-            ("pairs in range", self._pairs_among(count), MAX_PAIRS),
-            ("pairs to compare", count * count / 2 * offered, MAX_COMPARISONS),
-        ):
-            if amount > limit:
-                raise InputError(
-                    f"these parameters give about {amount:.1e} {what}, and the limit is "
-                    f"{limit:.0e}: lower n, the intensity, the radius or d"
-                )
+        advice = "lower n, the intensity, the radius or d"
+        check_pair_count(count, self.d, self.kernel.radius / self.scale, advice)
 
 
 def count_errors(estimate: ArrayLike, labels: ArrayLike) -> int:

@@ -19,12 +19,14 @@ from geodetect.studies.common.results import Results
 _NAMES = {
     "genie": "genie",
     "grow": "grow and refine (default)",
+    "fitted": "grow, with a fitted kernel",
     "two_phase": "two-phase (published)",
     "spectral": "spectral, without positions",
 }
 _STYLES: dict[str, dict[str, Any]] = {
     "genie": {"color": "black", "marker": "o", "markerfacecolor": "none", "markersize": 6},
     "grow": {"color": BLUE, "marker": "s", "markersize": 3},
+    "fitted": {"color": "0.45", "marker": "x"},
     "two_phase": {"color": ORANGE, "marker": "^"},
     "spectral": {"color": GREEN, "marker": "v"},
 }

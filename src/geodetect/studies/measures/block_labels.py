@@ -14,7 +14,7 @@ from geodetect.studies.measures.block_graphs import block_model, block_samples
 from geodetect.studies.measures.own_model import seed_globally
 from geodetect.studies.measures.replicate import Parameters, Replicate, Rows
 
-ESTIMATORS = ("genie", "grow", "two_phase", "spectral")
+ESTIMATORS = ("genie", "grow", "fitted", "two_phase", "spectral")
 _MOST_EDGES_KEPT = 50_000
 
 
@@ -68,7 +68,10 @@ def _estimate(
     estimates, ratio = {}, 0.0
     if "spectral" in names:
         estimates["spectral"] = model.recover(sample.graph, sample.positions, method="spectral")
-    if set(names) - {"spectral"}:
+    if "fitted" in names:
+        data = sample.graph, sample.positions, sample.weights
+        estimates["fitted"] = model.recover(*data, method="fitted")
+    if set(names) - {"spectral", "fitted"}:
         seen = model.observe(sample.graph, sample.positions, sample.weights)
         if "two_phase" in names:
             estimates["two_phase"] = seen.two_phase(model.informative_range())
