@@ -3,6 +3,7 @@
 The peer lists the pairs in range with scipy's periodic cKDTree, and tosses their coins with numpy.
 It gets each kernel as a formula, and stops at an edge array where geodetect also builds its graph.
 Memory is the peak resident size of a fresh process that samples one graph and recovers its labels.
+Recovery with a fitted kernel is given only the graph and the positions.
 """
 
 import sys
@@ -23,6 +24,7 @@ from geodetect.block_model.kernels import (
     WeightedKernel,
 )
 from geodetect.block_model.model import KernelBlockModel
+from geodetect.block_model.recovery import recover
 from geodetect.models.weight_laws import UniformWeights
 
 Profile = Callable[[np.ndarray], np.ndarray]
@@ -84,6 +86,15 @@ def _times(name: str, d: int, n: int) -> list[float]:
     return [time / model.rough_pair_count() for time in (sampling, peer, recovery)]
 
 
+def _fitted_times(n: int) -> list[float]:
+    """Seconds per pair in range, of recovery with a fitted kernel and with the true one."""
+    model = _model("step", 2, n)
+    sample = model.sample(0)
+    data = sample.graph, sample.positions
+    times = seconds(lambda _: recover(*data), lambda _: model.recover(*data), budget=0.5)
+    return [time / model.rough_pair_count() for time in times]
+
+
 def _against_peer(case: str, times: list[float]) -> Iterator[Comparison]:
     sampling, peer, recovery = times
     yield Comparison(f"sample, {case}", sampling, "cKDTree", peer, at_least=3, unit="s/pair")
@@ -103,3 +114,7 @@ def run() -> Iterator[Comparison]:
             yield Comparison(case, large[index], "n = 10⁴", small[index], at_most=2, unit="s/pair")
     for name in list(_KERNELS)[1:]:
         yield from _against_peer(f"{name}, d = 2, n = 10⁴", _times(name, 2, 10**4))
+    (few, known), (many, _) = _fitted_times(10**4), _fitted_times(10**6)
+    case = "recover, fitted, step, d = 2"
+    yield Comparison(f"{case}, n = 10⁴", few, "true kernel", known, at_most=10, unit="s/pair")
+    yield Comparison(f"{case}, n = 10⁶", many, "n = 10⁴", few, at_most=2, unit="s/pair")

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from geodetect import Graph, InputError, KernelBlockModel, StepKernel
 from geodetect.block_model.arcs import flip_arcs
-from geodetect.block_model.evidence import fields
+from geodetect.block_model.evidence import NAT, fields
 from geodetect.block_model.kernels import TabulatedKernel, TriangularKernel
 from geodetect.block_model.model import METHODS, count_errors
 from geodetect.block_model.spectral import extreme_eigenvector
@@ -204,22 +204,56 @@ def test_errors_are_counted_up_to_the_naming():
     assert count_errors([1, 1, -1, -1, 1], [1, 1, -1, 1, -1]) == 2
 
 
+@pytest.mark.parametrize("shift", [0, -0.5])
+@pytest.mark.parametrize("case", [case for case in CASES if case != "custom"])
+def test_no_method_refuses_slightly_noisy_positions(case, shift):
+    model = model_of(case, n=200, intensity=3)
+    graph, positions, weights = observed(sample := model.sample(1))
+    noisy = positions + np.random.default_rng(1).normal(0, 0.05 / model.scale, positions.shape)
+    assert noisy.min() < 0 or noisy.max() > 1
+    noisy += shift
+    for method in METHODS:
+        labels = model.recover(graph, noisy, weights, method=method)
+        assert np.array_equal(labels, model.recover(graph, noisy % 1, weights, method=method))
+    told = model.genie(graph, noisy, weights, labels=sample.labels)
+    assert np.mean(told == sample.labels) > 0.9
+
+
+def test_noise_makes_no_pair_certain():
+    # A pair that strays into range is no edge, which p = 1 would take for proof.
+    model = step_model(2, n=1000, p=1, q=0.3)
+    rng, errors = np.random.default_rng(1), 0
+    for sample in map(model.sample, range(10)):
+        noisy = sample.positions + rng.normal(0, 0.1 / model.scale, sample.positions.shape)
+        seen = model.observe(sample.graph, noisy)
+        assert np.abs(seen.evidence.entries[:, 1]).max() < 10 * NAT
+        errors += count_errors(seen.grow(), sample.labels)
+    assert errors <= 2
+
+
+def test_an_edge_where_both_kernels_are_zero_says_nothing():
+    kernel = TabulatedKernel(distances=[0, 1, 2], inside=[0.9, 0, 0], outside=[0.1, 0, 0])
+    model = KernelBlockModel(intensity=1, n=1000, d=1, kernel=kernel)
+    seen = model.observe(Graph.from_edges([[0, 1]]), np.array([0, 1.5]) / model.scale)
+    assert seen.evidence.entries[:, 1].tolist() == [0, 0]
+
+
 def test_data_that_does_not_fit_is_refused(monkeypatch):
     model = model_of("weighted", n=200, intensity=2)
     graph, positions, weights = observed(model.sample(1))
     for data, message in [
         ((graph.edges(), positions, weights), "graph must be a geodetect.Graph"),
         ((graph, positions[1:], weights), "positions must have the shape"),
-        ((graph, positions * 2, weights), "unit torus"),
+        ((graph, positions * 2, weights), "unit torus.*any units"),
         ((graph, positions * np.nan, weights), "unit torus"),
-        ((graph, positions[::-1], weights), "longer than the kernel's radius|cannot come from"),
+        ((graph, positions[::-1], weights), "cannot come from this model"),
         ((graph, positions), "they must be given"),
         ((graph, positions, -weights), "weights must be finite and at least 0"),
-        ((graph, positions, 0 * weights), "an edge where both kernels are 0"),
+        ((graph, positions, 0 * weights), "where both kernels are 0"),
     ]:
         with pytest.raises(InputError, match=message):
             model.recover(*data)
-    shorter = replace(model, kernel=StepKernel(p=0.7, q=0.1, radius=0.9))
+    shorter = replace(model, kernel=StepKernel(p=0.7, q=0.1, radius=0.5))
     with pytest.raises(InputError, match="longer than the kernel's radius"):
         shorter.recover(graph, positions)
     with pytest.raises(InputError, match="did you mean 'two_phase'"):

@@ -27,7 +27,7 @@ experiments:
     p: [0.5, 1]
     q: [0, 0.5]
     intensity: 1.5
-    estimators: [genie, grow, two_phase, spectral]
+    estimators: [genie, grow, fitted, two_phase, spectral]
     replicates: 6
     figures: [sample, rate, wrong_share, phase, errors, time]
   mixed:
@@ -64,6 +64,13 @@ def test_rates_follow_the_threshold_and_the_rows(results):
     assert summary.query("estimator == 'grow'")["errors"].mean() == pytest.approx(
         rows["errors_grow"].mean()
     )
+
+
+def test_the_fitted_estimator_is_scored_on_the_same_graphs(results):
+    rows = pd.read_csv(results / "grid/replicates.csv").dropna(subset="errors_fitted")
+    assert (rows["errors_fitted"] != rows["errors_grow"]).any()
+    clear = rows.query("p == 1 and q == 0")
+    assert clear["errors_fitted"].median() == clear["errors_genie"].median() == 0
 
 
 def test_no_interval_has_zero_width(results):
@@ -160,6 +167,6 @@ def test_bad_configs_are_refused(keys, message):
         parse(keys)
 
 
-@pytest.mark.parametrize("name", ["block-model", "block-kernels"])
+@pytest.mark.parametrize("name", ["block-model", "block-kernels", "block-fitted"])
 def test_the_shipped_configs_load(name):
     assert all(load_config([ROOT / "config" / f"{name}.yaml"]).tasks.values())

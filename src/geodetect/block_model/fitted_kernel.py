@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from geodetect.block_model.kernels import Kernel, Probabilities
 from geodetect.block_model.space import MARGIN
@@ -44,16 +43,9 @@ class FittedKernel(Kernel):
     def __post_init__(self) -> None:
         set_fields(self, radius=float(self.distances[-1]), uses_weights=self.weights.size > 0)
 
-    def at(self, distance: ArrayLike, w1: ArrayLike = 1, w2: ArrayLike = 1) -> Probabilities:
-        """κ_in and κ_out at any distances and weights. Both are 0 beyond the radius."""
-        columns = np.broadcast_arrays(distance, w1, w2)
-        inside, outside = self.probabilities(*(each.astype(float).ravel() for each in columns))
-        near = columns[0] <= self.radius
-        return near * inside.reshape(near.shape), near * outside.reshape(near.shape)
-
     def probabilities(self, distance: Floats, one: Floats, other: Floats) -> Probabilities:
         cells = cells_of(self.distances, self.weights, distance, one, other)
-        return self.inside.take(cells), self.outside.take(cells)
+        return self.inside.ravel()[cells], self.outside.ravel()[cells]
 
     @property
     def corners(self) -> list[float]:

@@ -18,10 +18,21 @@ _UNDECIDED = 1e-9  # products this near to 1 count as on the threshold
 
 @dataclass(frozen=True)
 class Threshold:
-    """Whether exact recovery is possible as n grows."""
+    """Whether exact recovery is possible as n grows.
+
+    Parameters
+    ----------
+    lambda_i : λI.
+    lambda_s : λs, or None where it is no condition.
+
+    Examples
+    --------
+    >>> print(Threshold(lambda_i=1.5, lambda_s=0.8))
+    exact recovery is impossible: λI = 1.5, λs = 0.8; it needs λs > 1
+    """
 
     lambda_i: float
-    lambda_s: float | None  # None where it is no condition
+    lambda_s: float | None
 
     def scaled(self, factor: float) -> "Threshold":
         """The same with the intensity multiplied by `factor`."""

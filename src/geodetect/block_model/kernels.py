@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from geodetect.core.arguments import check_each, check_length, check_probability
 from geodetect.core.arrays import Floats
@@ -26,6 +27,13 @@ class Kernel(ABC):
     @abstractmethod
     def probabilities(self, distance: Floats, one: Floats, other: Floats) -> Probabilities:
         """κ_in and κ_out for pairs within `radius`, whose weights are `one` and `other`."""
+
+    def at(self, distance: ArrayLike, w1: ArrayLike = 1, w2: ArrayLike = 1) -> Probabilities:
+        """κ_in and κ_out at any distances and weights, which are broadcast together."""
+        r, one, other = (each.astype(float) for each in np.broadcast_arrays(distance, w1, w2))
+        near, both = r <= self.radius, np.zeros((2, *r.shape))
+        both[0, ...][near], both[1, ...][near] = self.probabilities(r[near], one[near], other[near])
+        return both[0], both[1]
 
     @property
     def corners(self) -> Sequence[float]:
@@ -51,7 +59,18 @@ class _ProportionalKernel(Kernel):
 
 @dataclass(frozen=True, kw_only=True)
 class StepKernel(_ProportionalKernel):
-    """p and q at every distance up to `radius`."""
+    """p and q at every distance up to `radius`.
+
+    Parameters
+    ----------
+    p, q : the probabilities of an edge inside a community and between the two.
+    radius : the distance beyond which there are no edges.
+
+    Examples
+    --------
+    >>> StepKernel(p=0.9, q=0.1).at([0.5, 2])
+    (array([0.9, 0. ]), array([0.1, 0. ]))
+    """
 
     def probabilities(self, distance: Floats, one: Floats, other: Floats) -> Probabilities:
         return np.full(distance.size, self.p), np.full(distance.size, self.q)
@@ -59,7 +78,18 @@ class StepKernel(_ProportionalKernel):
 
 @dataclass(frozen=True, kw_only=True)
 class TriangularKernel(_ProportionalKernel):
-    """p and q times 1 - distance / radius."""
+    """p and q times 1 - distance / radius.
+
+    Parameters
+    ----------
+    p, q : the probabilities of an edge at distance 0, inside a community and between the two.
+    radius : the distance beyond which there are no edges.
+
+    Examples
+    --------
+    >>> TriangularKernel(p=0.8, q=0.2, radius=2).at([1])
+    (array([0.4]), array([0.1]))
+    """
 
     def probabilities(self, distance: Floats, one: Floats, other: Floats) -> Probabilities:
         return self._scaled(1.0 - distance / self.radius)
@@ -67,7 +97,19 @@ class TriangularKernel(_ProportionalKernel):
 
 @dataclass(frozen=True, kw_only=True)
 class ExponentialKernel(_ProportionalKernel):
-    """p and q times exp(-distance / scale), cut off at `radius`."""
+    """p and q times exp(-distance / scale), cut off at `radius`.
+
+    Parameters
+    ----------
+    p, q : the probabilities of an edge at distance 0, inside a community and between the two.
+    radius : the distance beyond which there are no edges.
+    scale : the distance over which both fall by a factor e.
+
+    Examples
+    --------
+    >>> ExponentialKernel(p=1, q=0, scale=0.5).at([0.5])
+    (array([0.36787944]), array([0.]))
+    """
 
     scale: float = 1.0
 
@@ -86,7 +128,19 @@ class ExponentialKernel(_ProportionalKernel):
 
 @dataclass(frozen=True, kw_only=True)
 class ProfileKernel(_ProportionalKernel):
-    """p and q times your own `profile(distance)`, cut off at `radius`."""
+    """p and q times your own `profile(distance)`, cut off at `radius`.
+
+    Parameters
+    ----------
+    p, q : the factors inside a community and between the two, from 0 to 1.
+    radius : the distance beyond which there are no edges.
+    profile : a function of an array or a number, with values from 0 to 1.
+
+    Examples
+    --------
+    >>> ProfileKernel(p=0.8, q=0.4, profile=lambda r: 1 - r * r).at([0.5])
+    (array([0.6]), array([0.3]))
+    """
 
     profile: Callable[..., Any]
     _profile: UserFunction = field(init=False, repr=False, compare=False)
@@ -101,9 +155,21 @@ class ProfileKernel(_ProportionalKernel):
 
 @dataclass(frozen=True, kw_only=True)
 class CustomKernel(Kernel):
-    """Your own `inside(distance, w1, w2)` and `outside(distance, w1, w2)`, cut off at `radius`.
+    """Your own two functions of the distance and both weights, cut off at `radius`.
 
-    Functions of numpy arrays are fast. Functions of single numbers work too, one call a pair.
+    Parameters
+    ----------
+    inside, outside : κ_in and κ_out as functions of (distance, w1, w2), symmetric in the weights.
+        Functions of numpy arrays are fast. Those of single numbers work too, one call a pair.
+    radius : the distance beyond which there are no edges.
+
+    Examples
+    --------
+    >>> kernel = CustomKernel(
+    ...     inside=lambda r, w1, w2: np.minimum(w1, w2), outside=lambda r, w1, w2: 0.1, radius=1
+    ... )
+    >>> kernel.at([0.5], 0.7, 0.9)
+    (array([0.7]), array([0.1]))
     """
 
     inside: Callable[..., Any]
@@ -127,7 +193,18 @@ class CustomKernel(Kernel):
 
 @dataclass(frozen=True, kw_only=True)
 class TabulatedKernel(Kernel):
-    """Straight lines through values at `distances`, which rise from 0 to the radius."""
+    """Straight lines through a table of values.
+
+    Parameters
+    ----------
+    distances : rising from 0. The last is the radius.
+    inside, outside : κ_in and κ_out at each of them.
+
+    Examples
+    --------
+    >>> TabulatedKernel(distances=[0, 2], inside=[1, 0.5], outside=[0, 0.5]).at([1])
+    (array([0.75]), array([0.25]))
+    """
 
     distances: Sequence[float]
     inside: Sequence[float]
@@ -156,7 +233,17 @@ class TabulatedKernel(Kernel):
 
 @dataclass(frozen=True)
 class WeightedKernel(Kernel):
-    """Another kernel times the product of the two weights, capped at 1."""
+    """Another kernel times the product of the two weights, capped at 1.
+
+    Parameters
+    ----------
+    base : that kernel.
+
+    Examples
+    --------
+    >>> WeightedKernel(StepKernel(p=0.9, q=0.1)).at([0.5], 1, 2)
+    (array([1.]), array([0.2]))
+    """
 
     base: Kernel
     uses_weights = True

@@ -43,20 +43,42 @@ _SMALLER = "lower n, the intensity or the radius"
 
 @dataclass(frozen=True, eq=False)
 class BlockSample:
-    """A graph with its ground truth. Vertices are numbered by position alone."""
+    """What `KernelBlockModel.sample` draws. Vertices are numbered by position alone.
+
+    Attributes
+    ----------
+    graph : the Graph.
+    positions : a (vertices, d) array in [0, 1).
+    weights : all 1 in a model without weights.
+    labels : +1 or -1.
+    seed : draws this sample again.
+    """
 
     graph: Graph
-    positions: Floats  # (vertices, d), in [0, 1)
-    weights: Floats  # all 1 in a model without weights
-    labels: Labels  # +1 or -1
+    positions: Floats
+    weights: Floats
+    labels: Labels
     seed: int
 
 
 @dataclass(frozen=True, kw_only=True)
 class KernelBlockModel:
-    """Poisson(intensity · n) points on the torus, in two communities, joined by `kernel`.
+    """Poisson(intensity · n) points on the unit torus, in two communities, joined by `kernel`.
 
-    The kernel sees Euclidean distance times (n / log n)^(1/d). See docs/block-model.md.
+    Parameters
+    ----------
+    intensity : λ.
+    n : sets the size. The kernel sees Euclidean distance times (n / log n)^(1/d).
+    kernel : such as `StepKernel(p=0.9, q=0.1)`.
+    d : the dimension of the torus.
+    weights : their law, such as `UniformWeights(low=1, high=2)`. By default all are 1.
+
+    Examples
+    --------
+    >>> from geodetect import StepKernel
+    >>> model = KernelBlockModel(intensity=2, n=1000, kernel=StepKernel(p=0.9, q=0.1))
+    >>> print(model.threshold())
+    exact recovery is possible: λI = 2.513
     """
 
     intensity: float
@@ -91,7 +113,19 @@ class KernelBlockModel:
         return self._information
 
     def information_at(self, weights: ArrayLike) -> Floats:
-        """The information about a vertex of each given weight, before the infimum."""
+        """The information about a vertex of each given weight, before the infimum.
+
+        Parameters
+        ----------
+        weights : a number or a list of them.
+
+        Examples
+        --------
+        >>> from geodetect import StepKernel
+        >>> model = KernelBlockModel(intensity=2, n=1000, kernel=StepKernel(p=0.9, q=0.1))
+        >>> model.information_at([1]).round(3)
+        array([1.257])
+        """
         own = check_weights(np.ravel(weights), np.size(weights))
         return theory.information_at(self.kernel, self.d, self._weights, own)
 
@@ -121,7 +155,19 @@ class KernelBlockModel:
         self._check_size(self.intensity * self.n)
 
     def sample(self, seed: int | None = None) -> BlockSample:
-        """Draw points, labels, weights and edges. A seed fixes all of them."""
+        """Draw points, labels, weights and edges.
+
+        Parameters
+        ----------
+        seed : fixes all of them. By default a fresh one, which the sample keeps.
+
+        Examples
+        --------
+        >>> from geodetect import StepKernel
+        >>> model = KernelBlockModel(intensity=2, n=1000, kernel=StepKernel(p=0.9, q=0.1))
+        >>> model.sample(seed=1).positions.shape[1]
+        2
+        """
         seed = resolve_seed(seed)
         self.check_size()
         if self.rough_pair_count() > 1e7:
@@ -149,8 +195,24 @@ class KernelBlockModel:
     ) -> Labels:
         """Estimate the labels, as +1 and -1. Which community is +1 cannot be known.
 
-        "grow" grows from the strongest evidence and then refines. "two_phase" is the published
-        algorithm, and "spectral" a baseline that ignores positions and weights.
+        Parameters
+        ----------
+        graph : a Graph, numbered in any way.
+        positions : a row for each vertex, on the unit torus from 0 to 1 or from -0.5 to 0.5.
+            They may be slightly noisy.
+        weights : one for each vertex, if the kernel depends on them.
+        method : "grow" grows from the strongest evidence and then refines. "fitted" does so with
+            a kernel that it estimates, and takes only d from the model; `geodetect.recover`
+            returns that kernel too. "two_phase" is the published algorithm, and "spectral" a
+            baseline that ignores positions and weights.
+
+        Examples
+        --------
+        >>> from geodetect import StepKernel
+        >>> model = KernelBlockModel(intensity=2, n=1000, kernel=StepKernel(p=0.9, q=0.1))
+        >>> sample = model.sample(seed=1)
+        >>> count_errors(model.recover(sample.graph, sample.positions), sample.labels)
+        0
         """
         if check_choice("method", method, METHODS) == "spectral":
             inside, outside = self._mean_probabilities
@@ -169,13 +231,42 @@ class KernelBlockModel:
         *,
         labels: ArrayLike,
     ) -> Labels:
-        """Each vertex's likelier label given the true `labels` of all the others: the limit."""
+        """Each vertex's likelier label given the true labels of all the others: the limit.
+
+        Parameters
+        ----------
+        graph, positions, weights : as for `recover`.
+        labels : the true ones, +1 or -1.
+
+        Examples
+        --------
+        >>> from geodetect import StepKernel
+        >>> model = KernelBlockModel(intensity=2, n=1000, kernel=StepKernel(p=0.9, q=0.1))
+        >>> sample = model.sample(seed=1)
+        >>> told = model.genie(sample.graph, sample.positions, labels=sample.labels)
+        >>> count_errors(told, sample.labels)
+        0
+        """
         return self.observe(graph, positions, weights).genie(labels)
 
     def observe(
         self, graph: Graph, positions: ArrayLike, weights: ArrayLike | None = None
     ) -> Observation:
-        """Weigh the pairs of a graph once, to run several estimators on it."""
+        """Weigh the pairs of a graph once, to run several estimators on it.
+
+        Parameters
+        ----------
+        graph, positions, weights : as for `recover`.
+
+        Examples
+        --------
+        >>> from geodetect import StepKernel
+        >>> model = KernelBlockModel(intensity=2, n=1000, kernel=StepKernel(p=0.9, q=0.1))
+        >>> sample = model.sample(seed=1)
+        >>> seen = model.observe(sample.graph, sample.positions)
+        >>> count_errors(seen.grow(), seen.genie(sample.labels))
+        0
+        """
         count = check_graph(graph).n
         self._check_size(count)
         check_memory("recovery", self._pairs_among(count) * BYTES_PER_PAIR + 8 * graph.m, _SMALLER)
@@ -214,7 +305,17 @@ class KernelBlockModel:
 
 
 def count_errors(estimate: ArrayLike, labels: ArrayLike) -> int:
-    """The number of wrong labels, under the better of the two ways to name the communities."""
+    """The number of wrong labels, under the better of the two ways to name the communities.
+
+    Parameters
+    ----------
+    estimate, labels : +1 or -1 for each vertex.
+
+    Examples
+    --------
+    >>> count_errors([1, 1, -1, -1], [-1, -1, 1, -1])
+    1
+    """
     truth = check_labels("labels", labels, np.size(labels))
     wrong = int(np.count_nonzero(check_labels("estimate", estimate, truth.size) != truth))
     return min(wrong, truth.size - wrong)

@@ -86,7 +86,7 @@ def observe(graph: Graph, grid: Grid, weights: Floats, pair_kernel: Kernel) -> O
     expected = pairs_among(graph.n, grid.stretch.size, grid.radius / grid.scale)
     batches = pair_batches(grid, pair_kernel, weights)
     evidence, contradictions = gather_evidence(batches, ranked, expected, write_ratios)
-    if contradictions > max(graph.m / 2, _FEW):
+    if contradictions > max(graph.m / 3, _FEW):
         raise InputError(
             f"the graph cannot come from this model: it has {graph.m:,} edges, and "
             f"{contradictions:,} pairs are joined though longer than the kernel's radius or where "
@@ -125,7 +125,9 @@ def check_positions(positions: ArrayLike, count: int, d: int) -> Floats:
             "positions must lie on the unit torus, from 0 to 1 or from -0.5 to 0.5, but run from "
             f"{points.min():g} to {points.max():g}; geodetect.recover takes any units"
         )
-    return np.ascontiguousarray(points + (points < 0) - (points > 1) if low < 0 or high > 1 else points)
+    return np.ascontiguousarray(
+        points + (points < 0) - (points > 1) if low < 0 or high > 1 else points
+    )
 
 
 def check_weights(weights: ArrayLike, count: int) -> Floats:

@@ -46,7 +46,7 @@ def find_period(graph: Graph, axis: Floats) -> float:
         return math.inf
     close = min(4 * float(np.quantile(gaps[gaps > 0], 0.25, method="lower")), span / 4)
     limits = close, span - close
-    edges = [graph.m, *(np.count_nonzero(direct > gap) for gap in limits), 0]
+    edges = [graph.m, *(int(np.count_nonzero(direct > gap)) for gap in limits), 0]
     pairs = [math.comb(axis.size, 2), *(_pairs_beyond(ordered, gap) for gap in limits), 0]
     near, between, ends = np.diff(edges) / np.minimum(np.diff(pairs), -1)
     if near <= between or ends - between <= (near - between) / 4:
