@@ -25,10 +25,13 @@ _MODEL = {
     "tau": "tail exponent of the weights, above 2 (default: 2.5)",
     "d": "dimension of the community's torus (default: 2)",
     "gamma": "decay of the edge probability with distance, above 1, or inf (default: 5)",
-    "w0": "smallest weight (default: 1)",
+    "w0": "factor on all weights, which is the least of Pareto weights (default: 1)",
+    "mean-degree": "expected mean degree, in place of w0",
+    "communities": "how many, each of k members (default: 1)",
 }
 _MODEL_VARIANTS = {
-    "weights": "iid (default) or quantile",
+    "weights": "iid (default) or quantile for Pareto weights, lognormal, constant, or a file",
+    "norm": "sup (default) or euclidean",
     "correction": "degree_preserving (default), as_printed or none",
     "scaling": "dense (default) or sparse",
 }
@@ -82,8 +85,7 @@ def _add_input(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "file",
         metavar="FILE",
-        help="an edge list, or a Parquet, Matrix Market, GML, GraphML, Pajek or METIS file; "
-        "it may be compressed",
+        help="a network in one of the formats below; it may be compressed, zipped or a workbook",
     )
     add = parser.add_argument_group("reading the file").add_argument
     add(
@@ -99,6 +101,9 @@ def _add_input(parser: argparse.ArgumentParser) -> None:
     )
     add("--bipartite", action="store_true", help="the two ends are numbered separately")
     add("--format", choices=FORMATS, help="(default: recognised)")
+    add("--threshold", type=float, metavar="T", help="keep only the pairs with a value above T")
+    add("--values", metavar="COLUMN", help="the column that --threshold applies to")
+    add("--part", metavar="NAME", help="the sheet, zip member, MATLAB variable or Pajek network")
     add("--encoding", help="of a text file (default: UTF-8)")
     add(
         "--weights",
@@ -138,7 +143,7 @@ def _add_sample(parser: argparse.ArgumentParser) -> None:
     )
     add("--seed", type=number, help="fixes the graph (default: a new one, which is printed)")
     add = parser.add_argument_group("the model").add_argument
-    add("--n", type=number, required=True, help="vertices, such as 30000 or 3e4")
+    add("--n", type=number, help="vertices, such as 30000 or 3e4; a file of weights has its own")
     for name, meaning in _MODEL.items():
         add(f"--{name}", type=number, help=meaning)
     add("--no-geometry", action="store_true", help="make the community as dense, without positions")
