@@ -110,7 +110,7 @@ def test_every_figure_is_drawn_on_an_awkward_grid(results, figure, tmp_path):
 
 def test_a_grid_with_one_lambda_i_gets_a_row_for_each_cell(results):
     figure = rate(Results(results / "single", read_experiment(results / "single")))
-    labels = [label.get_text().split()[-1] for label in figure.axes[0].get_yticklabels()]
+    labels = [label.get_text().split()[0] for label in figure.axes[0].get_yticklabels()]
     assert labels == ["step", "triangular"]
 
 
