@@ -1,5 +1,7 @@
 # The public names. Editors and type checkers read this, and __init__.py loads each on first use.
 
+from .block_model.fitted_kernel import FittedKernel as FittedKernel
+from .block_model.fitting import Recovery as Recovery
 from .block_model.information import Threshold as Threshold
 from .block_model.kernels import CustomKernel as CustomKernel
 from .block_model.kernels import ExponentialKernel as ExponentialKernel
@@ -13,6 +15,7 @@ from .block_model.model import BlockSample as BlockSample
 from .block_model.model import KernelBlockModel as KernelBlockModel
 from .block_model.model import count_errors as count_errors
 from .block_model.observation import Observation as Observation
+from .block_model.recovery import recover as recover
 from .core.checks import InputError as InputError
 from .core.graph import Graph as Graph
 from .core.threads import get_threads as get_threads
