@@ -1,6 +1,5 @@
 """Does each of these files hold a geometric community? `geodetect analyze`, side by side."""
 
-import os
 import re
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ from geodetect.core.checks import InputError
 from geodetect.files.content import blaming, content_hash
 from geodetect.files.formats import FORMATS
 from geodetect.inference.monte_carlo import check_test
+from geodetect.methods.common.lookup import module_of
 from geodetect.studies.common import fields
 from geodetect.studies.common.interface import (
     Cell,
@@ -19,22 +19,9 @@ from geodetect.studies.common.interface import (
     Record,
     Task,
 )
+from geodetect.studies.common.own_parameters import function_name
 from geodetect.studies.common.results import Results
-
-
-def _text(name: str, raw: Any) -> str:
-    if not isinstance(raw, str | int) or not re.fullmatch(r"[^\n\0]+", str(raw)):
-        raise InputError(f"{name} must be one line of text, not {raw!r}")
-    return str(raw)
-
-
-def _path(name: str, raw: Any) -> str:
-    """A relative path gets "./" where a table would take it for a formula or a number."""
-    path = Path(_text(name, raw)).expanduser()
-    if not path.is_file():
-        raise InputError(f"{name} {raw!r} is not a file; relative paths start from {Path.cwd()}")
-    plain = path.is_absolute() or re.match(r"\.\.|[^\W\d].*[./\\]", str(path))
-    return str(path) if plain else f".{os.sep}{path}"
+from geodetect.studies.measures.methods import find_statistic
 
 
 def _flag(name: str, raw: Any) -> bool:
@@ -43,24 +30,26 @@ def _flag(name: str, raw: Any) -> bool:
 
 
 PARAMETERS = {
-    "file": Field(_path),
-    "weights": Field(_path, None),
+    "file": Field(fields.file),
+    "weights": Field(fields.file, None),
     "format": Field(fields.choice(FORMATS), None),
-    "source": Field(_text, None),
-    "target": Field(_text, None),
+    "source": Field(fields.text, None),
+    "target": Field(fields.text, None),
     "header": Field(_flag, None),
     "bipartite": Field(_flag, False),
-    "encoding": Field(_text, None),
+    "encoding": Field(fields.text, None),
     "threshold": Field(fields.number, None),
-    "values": Field(_text, None),
-    "part": Field(_text, None),
+    "values": Field(fields.text, None),
+    "part": Field(fields.text, None),
 }
 OPTIONS = {
     "level": Field(fields.number, 0.05),
     "rewirings": Field(fields.whole_number, None),
     "swaps_per_edge": Field(fields.real(0, 1e4, closed="high"), None),
     "compare": Field(_flag, True),
+    "method": Field(fields.one_or_more(function_name(find_statistic)), []),
 }
+FUNCTIONS, FILES = {"method": find_statistic}, ("members.parquet",)
 SCORES = ("p_value", "verdict", "communities", "best_model", "dimension")
 
 
@@ -82,8 +71,20 @@ def tasks(cell: Cell, options: dict[str, Any]) -> list[Task]:
     draws = options["rewirings"] or (199 if edges < 1e6 else 79)
     comparing = options["compare"] * 4e-4 * min(edges, 2e5)  # a larger network's core is compared
     cost = Cost(2 + 1e-6 * edges * draws + comparing, 500 + 4e-4 * edges, setup_seconds=2)
-    own = {key: options[key] for key in OPTIONS}
-    return [Task("network", cell, 1, cost, {"hashes": hashes, "options": own})]
+    own = {key: options[key] for key in OPTIONS if key != "method"}
+    file = {key: cell[key] for key in PARAMETERS}
+    found = [Task("network", file, 1, cost, {"hashes": hashes, "options": own})]
+    for name in options["method"]:
+        test = (
+            file | {"method": name} | {key: cell[key] for key in options["functions"][name]["axes"]}
+        )
+        uses = (module_of(name), *(cell[key] for key in hashes))
+        found.append(Task("network_test", test, 1, cost, {"nulls": options["rewirings"]}, uses))
+    return found
+
+
+def tables(experiment: Experiment) -> list[str]:
+    return ["members", "tests"]
 
 
 def sample(parameters: Cell, seed: int, replicate: int, table: str) -> Any:

@@ -38,6 +38,7 @@ class Plan:
         for name, experiment in self.experiments.items():
             files = [*ALWAYS, "summary.tex", *figure_files(experiment, self.figures[name])]
             files += [f"{table}.csv" for table in self.tables[name]]
+            files += getattr(load_study(experiment.study), "FILES", ())
             OwnedFiles(self.store.results_dir / name).refuse_foreign(files)
         claims = self.store.results_dir / "claims.csv"
         ours = claims.is_file() and claims.read_bytes().startswith(b"experiment,claim,")

@@ -59,6 +59,7 @@ def build_tables(store: Store, recipe_name: str) -> None:
     blocks, timings = _gather(store, recipe["tasks"])
     owned = OwnedFiles(folder)
     owned.remove_all()
+    owned.claim(*getattr(load_study(experiment.study), "FILES", ()))
     owned.claim("summary.tex", *figure_files(experiment, recipe["figures"]))
     owned.claim(*(f"{name}.csv" for name in [*blocks, "timings"]))
     measured = list(blocks)

@@ -111,6 +111,8 @@ def cost(cell: Cell, estimators: list[str]) -> Cost:
     search = 4 + 1.2 * 2.1**model.d / 2 + 2 * model.kernel.uses_weights
     nanoseconds = 3e5 + 60 * vertices + pairs * (search + bool(estimators) * (search + 2))
     nanoseconds += pairs * 4 * len(estimators)
+    if "fitted" in estimators:
+        nanoseconds += 90 * pairs
     if any(map(is_reference, estimators)):  # a guess, since the code is the user's
         nanoseconds *= 20
     if "spectral" in estimators:  # the steps grow with the graph's diameter

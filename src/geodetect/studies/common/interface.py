@@ -84,6 +84,7 @@ class Study(Protocol):
     - FOR_MODELS: the parameters that a user's model may take by name;
     - SCORES: the main columns of its summary. The first is that of `half_width` and differences;
     - tables(experiment): the names of its tables besides `replicates` and `summary`;
+    - FILES: any other files that its `summarize` writes;
     - outcomes(results): each method's score in each graph, for paired differences;
     - rounds(cell, options), in place of `tasks`, if those depend on earlier rows: see sweep.rounds.
     """

@@ -1,6 +1,7 @@
 """The analysis of one file, and the members of its community."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -31,17 +32,21 @@ _OF_THE_FILE = ("nonisolated_vertices", "loops_dropped", "repeats_dropped", "edg
 
 def load(parameters: Parameters) -> Network:
     options = {key: parameters[key] for key in ("format", "header", "bipartite", "encoding")}
-    options |= {key: parameters.get(key) for key in ("threshold", "values", "part")}  # new in 0.3.0
+    options |= {key: parameters.get(key) for key in ("threshold", "values", "part")}
     columns = parameters["source"] and (parameters["source"], parameters["target"])
     return read_network(parameters["file"], columns=columns, **options)
+
+
+def load_with_weights(parameters: Parameters) -> tuple[Network, Any]:
+    network, table = load(parameters), parameters["weights"]
+    return network, table and read_weights(table, network, encoding=parameters["encoding"])
 
 
 def prepare(parameters: Parameters, seed: int) -> Replicate:
     options = {key: value for key, value in parameters["options"].items() if value is not None}
 
     def measure(replicate: int) -> Rows:
-        network, table = load(parameters), parameters["weights"]
-        weights = table and read_weights(table, network, encoding=parameters["encoding"])
+        network, weights = load_with_weights(parameters)
         for key, planned in parameters["hashes"].items():
             if content_hash(Path(parameters[key])) != planned:
                 raise InputError(f"{parameters[key]} changed after this job was planned: run again")
