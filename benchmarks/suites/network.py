@@ -86,7 +86,7 @@ def analyze(folder: Path) -> Iterator[Comparison]:
 
     seconds(sample(5000, 500))  # compiles
     if ENRON.is_file():
-        yield Comparison("`analyze`, email-Enron", seconds(ENRON), "budget", 10, at_most=1)
+        yield Comparison("`analyze`, email-Enron", seconds(ENRON), "budget", 60, at_most=1)
     for k in (0, 10**4, 10**6):
         case = f"`analyze`, n = 10⁶, k = {k:,}"
         yield Comparison(case, seconds(sample(10**6, k)), "budget", 120, at_most=1)

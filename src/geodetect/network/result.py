@@ -46,8 +46,15 @@ class TestedCommunity(Community):
 class Analysis:
     """What `analyze` found. Arrays are in the order of `network.names`.
 
-    `communities` lists each one, strongest first, and `labels` numbers them from 1. `members` is
-    their union, except that with the verdict `widespread` it holds every vertex that has an edge.
+    Attributes
+    ----------
+    network : the network as it was read.
+    communities : those of `identify`, strongest first. Each has its `GeometryTest` as `geometry`.
+    labels : each vertex's community, from 1, or 0.
+    members : a mask. With the verdict `widespread` it holds every vertex that has an edge.
+    probability : of being one of `members`.
+    triangles : W and each W(a).
+    explanation : None, or the `comparison` of models and the `embedding`.
     """
 
     network: Network

@@ -59,6 +59,12 @@ def warnings_of(summary: dict[str, Any]) -> list[str]:
             "effect sizes are too small. Raise --swaps-per-edge; if that does not help, the "
             "degrees leave the edges little freedom."
         )
+    verdicts = {community["geometry"] for community in summary["communities"]}
+    if "geometric" in verdicts and summary["best_model"] == "closure":
+        found.append(
+            "Triadic closure explains this network best, and it makes a community pass the test "
+            "for geometry too. Read 'geometric' as 'more clustered than blocks are'."
+        )
     if search and not search["converged"]:
         found.append("The search did not converge, so the members and their number are rough.")
     return found
@@ -70,7 +76,9 @@ def result_rows(summary: dict[str, Any]) -> list[tuple[str, str]]:
     if comparison := summary["comparison"]:
         rows.append(("best model", comparison["text"]))
     for number, community in enumerate(summary["communities"][:_MOST_LISTED], 1):
-        size = f"{size_words(community)} vertices; {community['members']:,} can be named"
+        low, high = community["size_interval"]
+        size = f"about {community['size']:,} vertices (95%: {low:,} to {high:,})"
+        size += f"; {community['members']:,} can be named"
         geometry = f"{community['geometry']} (p = {community['test']['p_value']:.2g})"
         rows.append((f"community {number}", f"{geometry}; {size}"))
     if (more := len(summary["communities"]) - _MOST_LISTED) > 0:
@@ -105,11 +113,6 @@ def test_rows(summary: dict[str, Any]) -> list[tuple[str, str, str, dict[str, An
         for name, question in QUESTIONS.items()
         if (test := summary["tests"][name])
     ]
-
-
-def size_words(community: dict[str, Any]) -> str:
-    low, high = community["size_interval"]
-    return f"about {community['size']:,} (95%: {low:,} to {high:,})"
 
 
 def p_words(test: dict[str, Any]) -> str:

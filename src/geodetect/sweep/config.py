@@ -22,6 +22,7 @@ from geodetect.studies.common.interface import (
     load_study,
 )
 from geodetect.studies.common.own_parameters import OwnParameters
+from geodetect.studies.measures.planted_graphs import MODEL_KEYS
 from geodetect.sweep.figure_settings import FIGURE_KEYS
 from geodetect.sweep.rounds import Rounds
 from geodetect.sweep.store import EXPERIMENT_NAME
@@ -53,7 +54,7 @@ def _mapping(name: str, raw: Any) -> Mapping[str, Any]:
     return raw
 
 
-_TOP_LEVEL = {
+TOP_LEVEL = {
     "seed": Field(fields.integer(0, 2**63 - 1), 1),
     "results_dir": Field(_folder, Path("results")),
     "min_job_seconds": Field(fields.real(0), None),
@@ -90,8 +91,8 @@ def _merged(base: Any, update: Any) -> Any:
 
 
 def parse_config(raw: Mapping[str, Any]) -> Config:
-    check_keys(raw, _TOP_LEVEL)
-    top = _parse_fields(raw, _TOP_LEVEL)
+    check_keys(raw, TOP_LEVEL)
+    top = _parse_fields(raw, TOP_LEVEL)
     experiments: dict[str, Experiment] = {}
     tasks = {}
     for name, keys in top["experiments"].items():
@@ -200,9 +201,11 @@ def _grid_cells(
 
 def _refuse_unused(written: Iterable[str], cells: list[Cell], study: Study) -> None:
     """A key that all its cells leave blank shows that the key which would use it was forgotten."""
-    needs = getattr(study, "ONLY_WITH", {})
-    if all(is_reference(cell.get("model") or "") and cell.get("k") for cell in cells):
-        needs = dict.fromkeys(study.PARAMETERS.keys() - {"constant"}, "a model that takes it")
+    needs = dict(getattr(study, "ONLY_WITH", {}))
+    if all(is_reference(cell.get("model") or "") for cell in cells):
+        needs |= dict.fromkeys((*MODEL_KEYS, "mean_degree"), "a model that takes it")
+    if any(is_reference(cell.get("method") or "") for cell in cells):
+        needs["constant"] = "a method that is annotated with `-> gd.Scores`"
     for key, need in needs.items():
         if key in written and all(cell[key] is None for cell in cells):
             raise InputError(f"{key} has no effect without {need}: give that, or remove {key}")
