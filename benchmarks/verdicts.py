@@ -1,6 +1,6 @@
 """How often `analyze` is right: python -m benchmarks.verdicts [NETWORK_FILE ...].
 
-Graphs of each kind in graph_kinds.py are analysed, without the comparison of models. Each network
+Graphs of each kind in graph_kinds.py are analysed with 79 rewirings and no comparison. Each network
 that is named is rewired at length and analysed: then any verdict but `none` is a false alarm. The
 exit status is 1 if a community is called geometric in over 5% of the graphs of a kind without
 geometry, or in under 90% of the planted ones, or if false alarms are significantly too frequent.
@@ -33,7 +33,7 @@ def check_kinds(seeds: range) -> bool:
         verdicts, geometric = Counter[str](), []
         for seed in seeds:
             graph, weights, _ = draw(np.random.default_rng(seed))
-            analysis = gd.analyze(graph, weights, seed=seed, compare=False)
+            analysis = gd.analyze(graph, weights, seed=seed, rewirings=79, compare=False)
             verdicts[analysis.verdict] += 1
             geometric.append(any(c.geometry.verdict == "geometric" for c in analysis.communities))
         counts = " | ".join(str(verdicts[verdict]) for verdict in VERDICTS)
