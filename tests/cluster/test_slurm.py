@@ -71,7 +71,9 @@ def test_the_bytes_are_the_local_ones_though_the_config_changes_and_slurm_forget
     wait_until(lambda: not queue())
     slurm("scontrol", "update", "PartitionName=main", "State=DOWN")  # accepts jobs, starts none
     with (tmp_path / "output").open("w") as output:
-        run = subprocess.Popen(command, cwd=workflows.ROOT, stdout=output, stderr=output)
+        # In a session of its own, a stopped process gets no hangup from the caller's shell.
+        streams = {"stdout": output, "stderr": output}
+        run = subprocess.Popen(command, cwd=workflows.ROOT, start_new_session=True, **streams)
     try:
         wait_until(lambda: len(queue()) > 1 or run.poll() is not None)
         queued = queue()
