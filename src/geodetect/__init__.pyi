@@ -1,5 +1,7 @@
 # The public names. Editors and type checkers read this, and __init__.py loads each on first use.
 
+from .block_model.fitted_kernel import FittedKernel as FittedKernel
+from .block_model.fitting import Recovery as Recovery
 from .block_model.information import Threshold as Threshold
 from .block_model.kernels import CustomKernel as CustomKernel
 from .block_model.kernels import ExponentialKernel as ExponentialKernel
@@ -13,6 +15,7 @@ from .block_model.model import BlockSample as BlockSample
 from .block_model.model import KernelBlockModel as KernelBlockModel
 from .block_model.model import count_errors as count_errors
 from .block_model.observation import Observation as Observation
+from .block_model.recovery import recover as recover
 from .core.checks import InputError as InputError
 from .core.graph import Graph as Graph
 from .core.threads import get_threads as get_threads
@@ -21,6 +24,9 @@ from .core.triangles import TriangleStatistics as TriangleStatistics
 from .files.network import Network as Network
 from .files.read import read_network as read_network
 from .files.weights import read_weights as read_weights
+from .inference.comparison import Difference as Difference
+from .inference.comparison import ModelComparison as ModelComparison
+from .inference.comparison import compare_models as compare_models
 from .inference.detection import Detection as Detection
 from .inference.detection import detect as detect
 from .inference.geometry import GeometryTest as GeometryTest
@@ -32,6 +38,8 @@ from .inference.inputs import weighted_triangles as weighted_triangles
 from .methods.common.calls import Scores as Scores
 from .methods.common.estimate import Community as Community
 from .methods.common.estimate import Estimate as Estimate
+from .methods.embedding.embed import embed as embed
+from .methods.embedding.result import Embedding as Embedding
 from .models.control import ControlModel as ControlModel
 from .models.planted import PlantedModel as PlantedModel
 from .models.sample import PlantedSample as PlantedSample
@@ -43,10 +51,11 @@ from .models.weight_laws import LogNormalWeights as LogNormalWeights
 from .models.weight_laws import ParetoWeights as ParetoWeights
 from .models.weight_laws import UniformWeights as UniformWeights
 from .models.weight_laws import Weights as Weights
-from .network.analysis import Analysis as Analysis
-from .network.analysis import TestedCommunity as TestedCommunity
 from .network.analysis import analyze as analyze
+from .network.explanation import Explanation as Explanation
 from .network.mixing import Mixing as Mixing
+from .network.result import Analysis as Analysis
+from .network.result import TestedCommunity as TestedCommunity
 from .network.tail import TailFit as TailFit
 from .network.verdict import Finding as Finding
 from .plots.loading import LoadedResults as LoadedResults

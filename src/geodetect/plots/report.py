@@ -17,13 +17,14 @@ from geodetect.core.atomic import atomic_writer
 from geodetect.files.content import blaming
 from geodetect.files.write import write_named_table
 from geodetect.network import wording
-from geodetect.network.analysis import Analysis
 from geodetect.network.counts import count_rows
+from geodetect.network.result import Analysis
 from geodetect.plots import network as plots
+from geodetect.plots.embedding import draw_comparison, draw_map
 from geodetect.plots.style import STYLE
 
 OUTPUTS = ("summary.json", "vertices.csv", "report.html", "vertices.parquet")
-_VERTICES_LISTED = 25
+_LISTED = 25  # of the communities, and of the vertices
 
 
 class _Picture(NamedTuple):
@@ -49,7 +50,7 @@ def render_report(analysis: Analysis) -> str:
     template = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined)
     summary, columns = analysis.summary, analysis.columns()
     ranking = -columns["degree"], -columns["probability"].round(3), columns["community"] == 0
-    leading = np.lexsort(ranking)[:_VERTICES_LISTED]
+    leading = np.lexsort(ranking)[:_LISTED]
     with mpl.rc_context(STYLE):  # type: ignore[arg-type]
         pictures = list(_pictures(analysis))
     return template.render(
@@ -64,11 +65,27 @@ def render_report(analysis: Analysis) -> str:
             for i in leading
         ],
         format_number=wording.format_number,
+        listed=_LISTED,
         size_words=wording.size_words,
     )
 
 
 def _pictures(analysis: Analysis) -> Iterator[_Picture]:
+    if analysis.comparison and analysis.comparison.scores:
+        yield _Picture(
+            "Which model explains the edges best?",
+            "A tenth of the edges are hidden, and each model predicts them from the rest. A lead of "
+            "1 nat makes each hidden edge 2.7 times as likely. The best model need not be true.",
+            _encode(draw_comparison(analysis.comparison)),
+        )
+    if found := analysis.explanation:
+        caption = "Where the best geometric model puts the vertices."
+        if found.comparison.heavy_core:
+            caption += f" It shows only the {found.embedded.size:,} of highest degree."
+        if found.comparison.best != "geometry":
+            caption += " Geometry was not found to be the best model, so take it as a drawing."
+        labels = analysis.labels[found.embedded]
+        yield _Picture("A map", caption, _encode(draw_map(found.embedding, labels)))
     if analysis.mixing:
         yield _Picture(
             "The network against its rewirings",

@@ -84,6 +84,7 @@ class Study(Protocol):
     - FOR_MODELS: the parameters that a user's model may take by name;
     - SCORES: the main columns of its summary. The first is that of `half_width` and differences;
     - tables(experiment): the names of its tables besides `replicates` and `summary`;
+    - FILES: any other files that its `summarize` writes;
     - outcomes(results): each method's score in each graph, for paired differences;
     - rounds(cell, options), in place of `tasks`, if those depend on earlier rows: see sweep.rounds.
     """
@@ -107,11 +108,14 @@ class Study(Protocol):
         """Figures by file name."""
 
 
+def study_names() -> list[str]:
+    modules = pkgutil.iter_modules([str(Path(__file__).parents[1])])
+    return [module.name for module in modules if not module.ispkg]
+
+
 def study_module(name: object) -> str:
     """The module that defines a study."""
-    modules = pkgutil.iter_modules([str(Path(__file__).parents[1])])
-    names = [module.name for module in modules if not module.ispkg]
-    return f"geodetect.studies.{check_choice('study', name, names)}"
+    return f"geodetect.studies.{check_choice('study', name, study_names())}"
 
 
 def load_study(name: object) -> Study:
