@@ -51,7 +51,7 @@ def test_a_folder_names_nothing_outside_itself(folder):
         for target in re.findall(r"\]\(([^)#:]+)[#)]", text) if name.endswith(".md") else ():
             assert (folder / name).parent.joinpath(target).exists(), (name, target)
             links += 1
-        for target in re.findall(r"\b(?:docs|requirements)/[\w/-]+\.\w+", text):
+        for target in re.findall(r"\b(?:docs|requirements)/[\w/.-]+\.\w+", text):
             assert target in files, (name, target)
     assert links > 10
 
