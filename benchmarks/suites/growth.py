@@ -63,13 +63,13 @@ _FEATURES = (
 _SWEEP = "experiments: {{sweep: {{study: detection, n: 1000, k: [50, 100], replicates: {}}}}}"
 
 
-def _compare(name: str, times: list[float], runs: list[Usage]) -> Iterator[Comparison]:
+def compare(name: str, times: list[float], runs: list[Usage]) -> Iterator[Comparison]:
     yield Comparison(f"{name}: time", times[1], "usual size", times[0], at_most=13)
     usual, tenfold = (used.peak_bytes / 1e6 for used in runs)
     yield Comparison(f"{name}: memory", tenfold, "usual size", usual, at_most=13, unit="MB")
 
 
-def _both_sizes(n: int, setup: str, call: str) -> list[Usage]:
+def both_sizes(n: int, setup: str, call: str) -> list[Usage]:
     programs = (_PROGRAM.format(n=size, setup=setup, call=call) for size in (n, 10 * n))
     return [usage([sys.executable, "-c", program]) for program in programs]
 
@@ -90,17 +90,17 @@ def _commands(folder: Path) -> Iterator[Comparison]:
     }
     for name, (n, words) in commands.items():
         runs = [usage([*GEODETECT, *words(size)]) for size in (n, n, 10 * n)][1:]  # one to compile
-        yield from _compare(f"`geodetect {name}`, from n = {n:,}", [r.cpu for r in runs], runs)
+        yield from compare(f"`geodetect {name}`, from n = {n:,}", [r.cpu for r in runs], runs)
 
 
 def run() -> Iterator[Comparison]:
     shuffle = "x = np.ones(n); order = np.random.default_rng(1).permutation(n)"
-    usual, tenfold = (float(used.output) for used in _both_sizes(10**6, shuffle, "x[order]"))
+    usual, tenfold = (float(used.output) for used in both_sizes(10**6, shuffle, "x[order]"))
     case = "numpy's `x[order]`, from n = 1,000,000: time"
     yield Comparison(case, tenfold, "usual size", usual, at_most=math.inf)
     for name, n, setup, call in _FEATURES:
-        runs = _both_sizes(n, setup, call)
-        yield from _compare(f"{name}, from n = {n:,}", [float(r.output) for r in runs], runs)
+        runs = both_sizes(n, setup, call)
+        yield from compare(f"{name}, from n = {n:,}", [float(r.output) for r in runs], runs)
     with tempfile.TemporaryDirectory() as folder:
         yield from _commands(Path(folder))
     runs = []
@@ -109,4 +109,4 @@ def run() -> Iterator[Comparison]:
             config = Path(folder, "sweep.yaml")
             config.write_text(_SWEEP.format(replicates))
             runs.append(workflow(folder, "--configfile", config))
-    yield from _compare("workflow, from 8,000 graphs", [used.cpu for used in runs], runs)
+    yield from compare("workflow, from 8,000 graphs", [used.cpu for used in runs], runs)
