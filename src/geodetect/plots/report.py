@@ -24,7 +24,7 @@ from geodetect.plots.embedding import draw_comparison, draw_map
 from geodetect.plots.style import STYLE
 
 OUTPUTS = ("summary.json", "vertices.csv", "report.html", "vertices.parquet")
-_LISTED = 25  # of the communities, and of the vertices
+_LISTED = 20  # of the communities, and of the vertices
 
 
 class _Picture(NamedTuple):
@@ -34,7 +34,17 @@ class _Picture(NamedTuple):
 
 
 def save_analysis(analysis: Analysis, folder: str | os.PathLike[str]) -> None:
-    """Write summary.json, vertices.csv and report.html into a folder, which is made if need be."""
+    """Write summary.json, vertices.csv, vertices.parquet and report.html.
+
+    Parameters
+    ----------
+    analysis : what `analyze` returned.
+    folder : it is made if need be.
+
+    Examples
+    --------
+    >>> gd.save_analysis(gd.analyze([("a", "b"), ("b", "c")]), "analysis")
+    """
     summary, table, report, _ = (Path(folder, name) for name in OUTPUTS)
     page = render_report(analysis)
     with blaming(summary):
@@ -66,7 +76,6 @@ def render_report(analysis: Analysis) -> str:
         ],
         format_number=wording.format_number,
         listed=_LISTED,
-        size_words=wording.size_words,
     )
 
 
@@ -74,8 +83,8 @@ def _pictures(analysis: Analysis) -> Iterator[_Picture]:
     if analysis.comparison and analysis.comparison.scores:
         yield _Picture(
             "Which model explains the edges best?",
-            "A tenth of the edges are hidden, and each model predicts them from the rest. A lead of "
-            "1 nat makes each hidden edge 2.7 times as likely. The best model need not be true.",
+            "A tenth of the edges are hidden, and each model predicts them from the rest. A lead "
+            "of 1 nat makes a hidden edge 2.7 times as likely. The best model need not be true.",
             _encode(draw_comparison(analysis.comparison)),
         )
     if found := analysis.explanation:
