@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../docs/config.schema.json
 # The estimator that is not told the kernel, beside the default and the genie, which are.
 
 seed: 1
