@@ -11,7 +11,7 @@ from geodetect.methods.belief.evidence import (
     evidence,
     known_weights,
 )
-from geodetect.methods.belief.membership import propagate
+from geodetect.methods.belief.rounds import propagate
 from geodetect.methods.common.estimate import Estimate
 
 LABEL, COST, FIGURES = "propagation", 14, ("reliability",)

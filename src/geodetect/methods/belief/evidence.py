@@ -27,6 +27,7 @@ from geodetect.methods.belief.fitting import Fit
 FEWEST_VERTICES = 4
 LEARNING_COST = 6.0  # what a ratio pays for its fitted parameters
 _TRIANGLE_COST = 4.0  # so that W uses up about a fifth of a 5% level
+_TRIANGLE_REBATE = 2.0  # with weights, propagation's ratios run this much higher on null graphs
 _SWEEPS = 24
 _WARM_SWEEPS = 3
 _ROUGHLY = 2e-3
@@ -174,5 +175,5 @@ def evidence_given(graph: Graph, weights: Floats | None) -> float:
     return max(
         search.small_fit().log_ratio(),
         search.large_fit().log_ratio() - LEARNING_COST,
-        search.triangle_evidence(search.total),
+        search.triangle_evidence(search.total) + (0.0 if weights is None else _TRIANGLE_REBATE),
     )

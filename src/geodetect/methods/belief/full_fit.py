@@ -33,7 +33,7 @@ from geodetect.methods.belief.skew import learn_curve, priors_at, start_curve
 
 # These steer how fast a fit settles, and not where.
 _DAMPING, _MOST_DAMPING = 0.15, 0.75
-_PATIENCE = 50  # sweeps, after which a run is taken to oscillate, and is damped harder each time
+_PATIENCE = 50  # sweeps, after which a run is damped harder and held to less, each time anew
 _MOMENTUM = 0.7  # EM creeps where most members are unseen, so it looks this far ahead
 _FIRST_ROUNDS, _ROUNDS = 20, 2  # of the maximisation step
 _SIZE_SPREAD = 1.5  # of the prior of log k, around the middle of its range
@@ -77,7 +77,8 @@ class FullFit:
     def settle(self, tolerance: float, sweeps: int) -> bool:
         """Sweep until less than `tolerance` of the community moves, and say if that happened."""
         for done in range(sweeps):
-            if self.sweep(min(_DAMPING + 0.2 * (done // _PATIENCE), _MOST_DAMPING)) < tolerance:
+            late = done // _PATIENCE
+            if self.sweep(min(_DAMPING + 0.2 * late, _MOST_DAMPING)) < tolerance * (1 + late):
                 return True
         return False
 
@@ -88,7 +89,8 @@ class FullFit:
         couplings, costs = split_likelihood(graph, table)
         shares = self.triangles.shares * self.geometric
         whole, pulls = split_rates(shares, table[2], tallies.mass[1], couplings[2])
-        self._pass(couplings, pulls, damping)
+        # Given its degree, a vertex has fewer pairs of edges to offer than a Poisson count has.
+        self._pass(couplings, pulls / self.triangles.closing, damping)
         # The field must lag just as the messages do: at a hub the two all but cancel.
         paid = expected_degrees(costs, tallies.mass)
         self.field += (1 - damping) * (paid[0] - paid[1] + whole - self.field)

@@ -24,7 +24,7 @@ _STEEPEST = 4.0  # a prior that is tilted by this many log odds has said all tha
 def size_interval(fit: FullFit, tolerance: float, decisive: bool) -> tuple[float, float]:
     """The interval around `fit.size`. The fit is left as it is.
 
-    Without `decisive` evidence, a sparse community shows only its luckiest corner, whatever its size.
+    Without `decisive` evidence, a sparse community of any size shows only its luckiest corner.
     """
     plain, size, n = _copy(fit), fit.size, fit.graph.weights.size
     plain.geometric = False
@@ -70,7 +70,7 @@ def _profile_end(fit: FullFit, side: int, tolerance: float) -> float:
     for _ in range(_POINTS):
         prior, step = prior + side * step, 2 * step
         fit.held_size = _size_at(prior, n)
-        fit.settle(tolerance / 2, _SWEEPS)
+        fit.settle(tolerance / 3, _SWEEPS)
         move, new_tilt = fit.size - size, prior - _log_odds(fit.size, n)
         if (fall := move * (tilt + new_tilt) / 2) >= left:
             linear, square = move * tilt, move * (new_tilt - tilt) / 2

@@ -1,26 +1,25 @@
 """From the fit and the local groups to the communities that `identify` reports."""
 
-import functools
 import math
 from functools import cached_property, partial
 
 import numpy as np
 
-from geodetect.core.arrays import Floats, Integers
+from geodetect.core.arrays import Floats, Integers, Mask
 from geodetect.core.elementary import total
 from geodetect.core.graph import Graph
 from geodetect.methods.belief.evidence import Search
 from geodetect.methods.belief.full_fit import FullFit
 from geodetect.methods.belief.interval import size_interval
 from geodetect.methods.belief.splitting import split, stands_apart
-from geodetect.methods.belief.starts import DECISIVE, SMALL, Clues, fit_community, tolerance
+from geodetect.methods.belief.starts import DECISIVE, Clues, tolerance
 from geodetect.methods.common.estimate import Community, Estimate, Interval, best_f1_set
 from geodetect.methods.groups.likelihood import judge
 from geodetect.methods.groups.search import describe
 
 _WIDESPREAD = 1 / 3  # of the vertices
-_LEAST_LEFT = 1.0  # the evidence of triangles that starts another round, however low the user's bar
 _TRIED = 3  # of the strongest local groups, to see whether the fit lumps unlike things together
+_UNLIKE = 1.0  # members differ from the rest if their log odds vary by this much with the degree
 _LEAST_NAMED = 0.25  # a vertex with a lower probability is not named, even for the sake of F1
 
 
@@ -28,7 +27,8 @@ class _Sizing:
     """Works out a fit's interval once, for all who ask."""
 
     def __init__(self, fit: FullFit, clues: Clues) -> None:
-        self.fit, self.size, self.decisive = fit, fit.size, clues.evidence >= DECISIVE
+        self.fit, self.size, self.n = fit, fit.size, clues.n
+        self.decisive = clues.evidence >= DECISIVE
 
     @cached_property
     def whole(self) -> Interval:
@@ -39,73 +39,28 @@ class _Sizing:
     def of_part(self, size: float, doubt: float) -> Interval:
         """For a part that has this share of the fit's unseen members."""
         low, high = (size + (end - self.size) * math.sqrt(doubt) for end in self.whole)
-        return max(math.floor(low), 0), math.ceil(high)
+        return max(math.floor(low), 0), min(math.ceil(high), self.n)
 
 
-def propagate(graph: Graph, weights: Floats | None, min_evidence: float, sweeps: int) -> Estimate:
-    """Take out communities for as long as the triangles that they leave call for another."""
-    rounds: list[Estimate] = []
-    while graph.m:
-        clues = Clues(Search.prepare(graph, weights), min_evidence)
-        # What is left has holes, so only a clear sign counts there.
-        if clues.evidence < min_evidence or (rounds and not (clues.plain or clues.groups)):
-            break
-        fit, converged = fit_community(clues, sweeps)
-        found = _described(graph, clues, fit, converged)
-        if rounds and not (found.members.any() and fit.size < SMALL * graph.n):
-            break
-        rounds.append(found)
-        left = clues.search.triangle_evidence(clues.search.outside(fit.beliefs.odds))
-        if (
-            found.widespread
-            or any(each.diffuse for each in found.communities)
-            or left < max(min_evidence, _LEAST_LEFT)
-            or not found.members.any()
-        ):
-            break
-        edges = graph.edges()
-        graph = Graph.from_edges(edges[~found.members[edges].any(axis=1)], graph.n)
-        weights = None if weights is None else np.where(found.members, 0.0, weights)
-    if not rounds:
-        return Estimate.nothing(graph.n, clues.evidence)
-    return rounds[0] if len(rounds) == 1 else _together(rounds)
-
-
-def _together(rounds: list[Estimate]) -> Estimate:
-    communities = _strongest_first([each for found in rounds for each in found.communities])
-    outside = functools.reduce(np.multiply, (1 - found.probability for found in rounds))
-    return Estimate(
-        _labels(outside.size, communities),
-        1 - outside,
-        total(1 - outside),
-        partial(_summed_interval, rounds, total(1 - outside)),
-        evidence=max(found.evidence for found in rounds),
-        converged=all(found.converged for found in rounds),
-        communities=communities,
-    )
-
-
-def _summed_interval(rounds: list[Estimate], size: float) -> Interval:
-    low, high = (math.fsum(found.size_interval[end] for found in rounds) for end in (0, 1))
-    return min(low, size), min(high, rounds[0].members.size)
-
-
-def _described(graph: Graph, clues: Clues, fit: FullFit, converged: bool) -> Estimate:
+def described(graph: Graph, clues: Clues, fit: FullFit, converged: bool) -> Estimate:
     """The fit holds all members at once. Tell their communities apart."""
     search, chances = clues.search, fit.probabilities()
     if fit.size > _WIDESPREAD * graph.n:
         return _among_others(graph, clues, chances, converged)
     parts = split(search.graph, fit, chances)
-    if parts is None and not (clues.plain and converged):
+    # The local search takes time, which a small fit with ordinary degrees is spared.
+    ordinary = fit.curve is None or np.ptp(fit.curve) < _UNLIKE
+    if parts is None and not (clues.plain and ordinary):
         strong = [members for evidence, members in clues.groups[:_TRIED] if evidence > DECISIVE]
         if any(stands_apart(search.graph, fit, chances, members) for members in strong):
             return _among_others(graph, clues, chances, converged)
     sizing, probability = _Sizing(fit, clues), graph.by_vertex(chances[search.graph.places])
     interval = partial(sizing.of_part, fit.size, 1.0)
-    labels, communities = _named(probability), None
+    labels: np.ndarray = _named(probability)
+    communities = None
     if parts is not None:
         communities = _parts(graph, clues, parts, chances, sizing)
-        labels = _labels(graph.n, communities)
+        labels = labels_of(graph.n, communities)
     return Estimate(
         labels,
         probability,
@@ -117,11 +72,11 @@ def _described(graph: Graph, clues: Clues, fit: FullFit, converged: bool) -> Est
     )
 
 
-def _named(probability: Floats) -> np.ndarray:
+def _named(probability: Floats) -> Mask:
     return best_f1_set(probability) & (probability > _LEAST_NAMED)
 
 
-def _labels(n: int, communities: list[Community]) -> Integers:
+def labels_of(n: int, communities: list[Community]) -> Integers:
     labels = np.zeros(n, np.int64)
     for label, community in enumerate(communities, 1):
         labels[community.vertices] = label
@@ -135,7 +90,7 @@ def _vertices(graph: Graph, search: Search) -> Integers:
     return vertices
 
 
-def _strongest_first(communities: list[Community]) -> list[Community]:
+def strongest_first(communities: list[Community]) -> list[Community]:
     return sorted(communities, key=lambda each: math.inf if each.diffuse else -each.evidence)
 
 
@@ -159,7 +114,7 @@ def _parts(
         communities.append(
             Community.from_vertices(vertices[named], graph.n, probability, size, interval, evidence)
         )
-    return _strongest_first(communities)
+    return strongest_first(communities)
 
 
 def _among_others(graph: Graph, clues: Clues, chances: Floats, converged: bool) -> Estimate:
@@ -175,12 +130,12 @@ def _among_others(graph: Graph, clues: Clues, chances: Floats, converged: bool) 
                 vertices[members], graph.n, probability, total(own), interval, evidence
             )
         )
-    communities, everyone = _strongest_first(communities), float(graph.n)
+    communities, everyone = strongest_first(communities), float(graph.n)
     rest = graph.by_vertex(left[clues.search.graph.places])
     if (members := _named(rest)).any():
         interval = (0.0, everyone - sum(each.vertices.size for each in communities))
         communities.append(Community(members, rest, total(rest), interval, diffuse=True))
-    labels = _labels(graph.n, communities)
+    labels = labels_of(graph.n, communities)
     return Estimate(
         labels,
         graph.by_vertex(union[clues.search.graph.places]),

@@ -10,7 +10,7 @@ _LONGEST_STEP = 0.7  # the parameters are logarithms, so this is a factor of two
 
 @kernel
 def scoring_step(system: Floats, values: Floats, lowest: Floats, highest: Floats) -> None:
-    """Move `values`. `system` is their information, with the score as a last column, and is spent."""
+    """Move `values`. `system` is their information with the score beside it, and is spent."""
     count = values.size
     for i in range(count):
         system[i, i] += 1.0  # for the directions of which the data say nothing

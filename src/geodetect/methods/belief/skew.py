@@ -13,9 +13,10 @@ from geodetect.core.jit import kernel
 from geodetect.methods.belief.classes import ClassedGraph
 from geodetect.methods.belief.scoring import scoring_step
 
-# Poisson counts make the log odds nearly linear in the degree up to about this, and then in its log.
+# Poisson counts make the log odds nearly linear in the degree up to this, and then in its log.
 _BEND = 3.0
-# Over one unit of that scale, the slope may change by about its own size, and always by this much.
+# Over one unit of that scale, a steep slope may change by its own size. A gentle one comes from
+# members that geometry hides as much as from their degrees, and may change only by about this.
 _LEAST_CHANGE = 0.05
 _FIRST_STEPS = 10
 
@@ -48,7 +49,8 @@ def learn_curve(graph: ClassedGraph, members: Floats, curve: Floats) -> None:
     for a in range(1, classes - 1):
         below, above = 1 / (at[a] - at[a - 1]), 1 / (at[a + 1] - at[a])
         slopes = (curve[a] - curve[a - 1]) * below, (curve[a + 1] - curve[a]) * above
-        variance = _LEAST_CHANGE * _LEAST_CHANGE + (slopes[0] ** 2 + slopes[1] ** 2) / 2
+        square = (slopes[0] * slopes[0] + slopes[1] * slopes[1]) / 2
+        variance = _LEAST_CHANGE * _LEAST_CHANGE + square * square / (1 + square)
         precision, signs = 2 / (variance * (at[a + 1] - at[a - 1])), (below, -below - above, above)
         for i in range(3):
             system[a - 1 + i, classes] -= precision * signs[i] * (slopes[1] - slopes[0])

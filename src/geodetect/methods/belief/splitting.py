@@ -18,6 +18,7 @@ from geodetect.methods.groups.adjacency import adjacency, edges_among
 from geodetect.methods.groups.louvain import nested_clusters
 
 _GAP = 4.0  # the least ratio of a community's edges to those of the largest crumb
+_SIZEABLE = 0.1  # a group with a lower share of the fit's edges may be one of its crumbs
 _FRINGE = 0.05  # a vertex with a lower probability is not worth tracing to a community
 _FRINGE_DEPTH = 3
 
@@ -30,7 +31,7 @@ def split(graph: ClassedGraph, fit: FullFit, chances: Floats) -> Integers | None
     # Parts are joined if their rate of edges is nearer to that of members than to the host's.
     rate = math.sqrt(core.host_rate * core.inner_rate)
     inside = adjacency(core.ones, core.others, core.places.size)
-    parts = core.separate(nested_clusters(inside, core.weights, rate)[-1])
+    parts = core.separate(nested_clusters(inside, core.weights, rate)[-1], core.host_rate)
     if parts is None:
         return None
     labels = np.zeros(chances.size, np.int64)
@@ -39,11 +40,17 @@ def split(graph: ClassedGraph, fit: FullFit, chances: Floats) -> Integers | None
 
 
 def stands_apart(graph: ClassedGraph, fit: FullFit, chances: Floats, group: Integers) -> bool:
-    """Whether a group is no stretch of the fit, though it has edges enough to the rest to be one."""
+    """Whether a group is no stretch of the fit, though it has edges enough to the rest."""
     core = _Core(graph, fit, chances)
     parts = np.isin(core.places, group).astype(np.int64)
     touches = np.count_nonzero(parts[core.ones] != parts[core.others]) > core.crumb
-    return bool(touches) and core.separate(parts) is not None
+    if np.count_nonzero(parts[core.ones] & parts[core.others]) < _SIZEABLE * core.ones.size:
+        return False
+    # A stretch has as many triangles with two corners in it as with one. A clustered host gives any
+    # group the latter, so the former stand in for them.
+    copies = np.array([1, 0, 2, 1])[parts[core.triangles].sum(axis=1)]
+    core.triangles = np.repeat(core.triangles, copies, axis=0)
+    return bool(touches) and core.separate(parts, core.inner_rate) is not None
 
 
 class _Core:
@@ -58,12 +65,12 @@ class _Core:
         self.host_rate, self.inner_rate = edges[1] / (rest * members), 2 * edges[2] / members**2
         self.crumb = chances.size.bit_length() / 2  # about log n edges: the least that can be seen
 
-    def separate(self, parts: Integers) -> Integers | None:
+    def separate(self, parts: Integers, host_rate: float) -> Integers | None:
         """Labels from 1 for those of these parts that are communities, if there are several."""
         ones, others, count = parts[self.ones], parts[self.others], int(parts.max()) + 1
         if _beyond_crumbs(ones, others, self.crumb).size < 2:
             return None
-        volumes = np.bincount(parts, self.weights) * math.sqrt(self.host_rate)
+        volumes = np.bincount(parts, self.weights) * math.sqrt(host_rate)
         joined = _stitched(ones, others, parts[self.triangles], volumes)
         kept = _beyond_crumbs(joined[ones], joined[others], self.crumb)
         names = np.zeros(count, np.int64)
@@ -96,7 +103,7 @@ def _stitched(ones: Integers, others: Integers, triangles: Integers, volumes: Fl
         volumes[one] * volumes[other],
     )
     # One triangle, with its two edges across, could be chance.
-    joined = (edges > 2 * (expected + np.sqrt(expected))) | (
+    joined = (edges > 1 + 2 * (expected + np.sqrt(expected))) | (
         (closed > 2) & (2 * closed >= usual * edges)
     )
     return _joined(one[joined], other[joined], count)

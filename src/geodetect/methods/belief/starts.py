@@ -1,5 +1,6 @@
 """Where the full fit starts, and whether what it settles on is a community."""
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +17,8 @@ from geodetect.methods.groups.search import Group, find_groups
 DECISIVE = 50.0  # evidence that no other search need confirm
 _GLANCE = 0.05  # the tolerance of a first scan, which is all that a clear community needs
 SMALL = 0.1  # a scan that takes a greater share of the vertices may have taken the wrong side
+_PRECISION = 0.06  # a fit has settled when a sweep moves it by this share of its sampling error
+_LOOSEST = 1.5e-3  # or by this share of its members, as small fits creep
 _LIKELY = 10.0  # the odds of a vertex that starts as a member
 _SURE = 5.0  # the log odds of a vertex that a group cannot do without
 _FEW_TRIANGLES = 0.1  # with a lower closure, most of a graph is the host of a community, not one
@@ -99,8 +102,8 @@ def fit_community(clues: Clues, sweeps: int) -> tuple[FullFit, bool]:
 
 
 def tolerance(fit: FullFit) -> float:
-    """A share of the community that is far below its sampling error."""
-    return max(0.02 / (fit.size + 1) ** 0.5, 3e-4)
+    """The share of the community that a sweep of a settled fit may move."""
+    return min(_PRECISION / math.sqrt(fit.size + 1), _LOOSEST)
 
 
 def _settle(fit: FullFit, sweeps: int) -> bool:
