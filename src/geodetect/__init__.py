@@ -18,6 +18,9 @@ _NAMES_BY_MODULE = {
     "inference.inputs": "rewire weighted_triangles",
     "inference.geometry": "detect_geometry GeometryTest",
     "inference.identification": "identify ConvergenceWarning",
+    "methods.embedding.embed": "embed",
+    "methods.embedding.result": "Embedding",
+    "inference.comparison": "compare_models ModelComparison",
     "block_model.kernels": "StepKernel TriangularKernel ExponentialKernel TabulatedKernel "
     "ProfileKernel CustomKernel WeightedKernel",
     "block_model.model": "KernelBlockModel BlockSample count_errors",
@@ -25,7 +28,9 @@ _NAMES_BY_MODULE = {
     "DiscreteWeights ContinuousWeights",
     "files.read": "read_network",
     "files.weights": "read_weights",
-    "network.analysis": "analyze Analysis",
+    "network.analysis": "analyze",
+    "network.result": "Analysis",
+    "plots.loading": "load_results LoadedResults",
     "plots.report": "save_analysis",
     "sweep.redraw": "redraw",
 }

@@ -8,6 +8,7 @@ from geodetect.files.formats import FORMATS, WRITTEN_SUFFIXES
 _EXAMPLES = """examples:
   geodetect stats edges.csv
   geodetect analyze edges.csv --out analysis
+  geodetect embed edges.csv --out map
   geodetect sample --n 3e4 --k 1000 --seed 1 --out planted.mtx
   geodetect init my-study
 
@@ -25,10 +26,13 @@ _MODEL = {
     "tau": "tail exponent of the weights, above 2 (default: 2.5)",
     "d": "dimension of the community's torus (default: 2)",
     "gamma": "decay of the edge probability with distance, above 1, or inf (default: 5)",
-    "w0": "smallest weight (default: 1)",
+    "w0": "factor on all weights, which is the least of Pareto weights (default: 1)",
+    "mean-degree": "expected mean degree, in place of w0",
+    "communities": "how many, each of k members (default: 1)",
 }
 _MODEL_VARIANTS = {
-    "weights": "iid (default) or quantile",
+    "weights": "iid (default) or quantile for Pareto weights, lognormal, constant, or a file",
+    "norm": "sup (default) or euclidean",
     "correction": "degree_preserving (default), as_printed or none",
     "scaling": "dense (default) or sparse",
 }
@@ -72,18 +76,18 @@ def build_parser() -> argparse.ArgumentParser:
 
     _add_input(command("stats", "count vertices, edges and triangles, and compute W"))
     _add_analyze(command("analyze", "test for a community, and find its members", _VERDICTS))
+    _add_embed(command("embed", "give each vertex a position on a torus, and a weight"))
     _add_sample(command("sample", "write a graph of the planted model, with its ground truth"))
     init = command("init", "lay out a folder in which to run the Snakemake workflow")
     init.add_argument("folder", metavar="DIR", help="made if need be; no file is overwritten")
     return parser
 
 
-def _add_input(parser: argparse.ArgumentParser) -> None:
+def _add_input(parser: argparse.ArgumentParser, *, weights: bool = True) -> None:
     parser.add_argument(
         "file",
         metavar="FILE",
-        help="an edge list, or a Parquet, Matrix Market, GML, GraphML, Pajek or METIS file; "
-        "it may be compressed",
+        help="a network in one of the formats below; it may be compressed, zipped or a workbook",
     )
     add = parser.add_argument_group("reading the file").add_argument
     add(
@@ -99,7 +103,13 @@ def _add_input(parser: argparse.ArgumentParser) -> None:
     )
     add("--bipartite", action="store_true", help="the two ends are numbered separately")
     add("--format", choices=FORMATS, help="(default: recognised)")
+    add("--threshold", type=float, metavar="T", help="keep only the pairs with a value above T")
+    add("--values", metavar="COLUMN", help="the column that --threshold applies to")
+    add("--part", metavar="NAME", help="the sheet, zip member, MATLAB variable or Pajek network")
     add("--encoding", help="of a text file (default: UTF-8)")
+    if not weights:
+        parser.set_defaults(weights=None)
+        return
     add(
         "--weights",
         metavar="TABLE",
@@ -111,7 +121,7 @@ def _add_analyze(parser: argparse.ArgumentParser) -> None:
     _add_input(parser)
     add = parser.add_argument
     add("--out", metavar="DIR", help="write summary.json, vertices.csv and report.html here")
-    add("--seed", type=number, default=1, help="fixes the rewirings (default: 1)")
+    add("--seed", type=number, default=1, help="fixes the result (default: 1)")
     add("--level", type=number, default=0.05, help="of the tests (default: 0.05)")
     add(
         "--rewirings",
@@ -121,6 +131,22 @@ def _add_analyze(parser: argparse.ArgumentParser) -> None:
         "(default: 199, or 79 for a large network)",
     )
     add("--swaps-per-edge", type=number, metavar="S", help="tried in a rewiring (default: 2 to 10)")
+    add(
+        "--no-compare",
+        dest="compare",
+        action="store_false",
+        help="leave out the comparison of models and the positions, which take most of the time",
+    )
+
+
+def _add_embed(parser: argparse.ArgumentParser) -> None:
+    _add_input(parser, weights=False)
+    add = parser.add_argument
+    add("--d", type=number, help="the dimension, from 1 to 8 (default: chosen, from 1 to 6)")
+    add("--out", metavar="DIR", help="write the positions, missing edges and a map here")
+    add("--missing", type=number, default=100, metavar="N", help="edges to list (default: 100)")
+    add("--chains", type=number, metavar="N", help="to average (default: 8 down to 2, by size)")
+    add("--seed", type=number, default=1, help="fixes the result (default: 1)")
 
 
 def _add_sample(parser: argparse.ArgumentParser) -> None:
@@ -138,7 +164,7 @@ def _add_sample(parser: argparse.ArgumentParser) -> None:
     )
     add("--seed", type=number, help="fixes the graph (default: a new one, which is printed)")
     add = parser.add_argument_group("the model").add_argument
-    add("--n", type=number, required=True, help="vertices, such as 30000 or 3e4")
+    add("--n", type=number, help="vertices, such as 30000 or 3e4; a file of weights has its own")
     for name, meaning in _MODEL.items():
         add(f"--{name}", type=number, help=meaning)
     add("--no-geometry", action="store_true", help="make the community as dense, without positions")

@@ -15,15 +15,16 @@ from matplotlib.figure import Figure
 
 from geodetect.core.atomic import atomic_writer
 from geodetect.files.content import blaming
-from geodetect.files.write import spreadsheet_names, write_table
+from geodetect.files.write import write_named_table
 from geodetect.network import wording
-from geodetect.network.analysis import Analysis
 from geodetect.network.counts import count_rows
+from geodetect.network.result import Analysis
 from geodetect.plots import network as plots
+from geodetect.plots.embedding import draw_comparison, draw_map
 from geodetect.plots.style import STYLE
 
-OUTPUTS = ("summary.json", "vertices.csv", "report.html")
-_VERTICES_LISTED = 25
+OUTPUTS = ("summary.json", "vertices.csv", "report.html", "vertices.parquet")
+_LISTED = 25  # of the communities, and of the vertices
 
 
 class _Picture(NamedTuple):
@@ -34,12 +35,11 @@ class _Picture(NamedTuple):
 
 def save_analysis(analysis: Analysis, folder: str | os.PathLike[str]) -> None:
     """Write summary.json, vertices.csv and report.html into a folder, which is made if need be."""
-    summary, table, report = (Path(folder, name) for name in OUTPUTS)
+    summary, table, report, _ = (Path(folder, name) for name in OUTPUTS)
     page = render_report(analysis)
     with blaming(summary):
         summary.unlink(missing_ok=True)  # it is written last, and so marks a whole set
-    columns = {"name": spreadsheet_names(analysis.network.names)} | analysis.columns()
-    write_table(columns, table)
+    write_named_table(analysis.network.names, analysis.columns(), table)
     for path, text in ((report, page), (summary, json.dumps(analysis.summary, indent=2) + "\n")):
         with blaming(path), atomic_writer(path, binary=True) as file:
             file.write(text.encode(errors="replace"))
@@ -50,7 +50,7 @@ def render_report(analysis: Analysis) -> str:
     template = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined)
     summary, columns = analysis.summary, analysis.columns()
     ranking = -columns["degree"], -columns["probability"].round(3), columns["community"] == 0
-    leading = np.lexsort(ranking)[:_VERTICES_LISTED]
+    leading = np.lexsort(ranking)[:_LISTED]
     with mpl.rc_context(STYLE):  # type: ignore[arg-type]
         pictures = list(_pictures(analysis))
     return template.render(
@@ -65,11 +65,27 @@ def render_report(analysis: Analysis) -> str:
             for i in leading
         ],
         format_number=wording.format_number,
+        listed=_LISTED,
         size_words=wording.size_words,
     )
 
 
 def _pictures(analysis: Analysis) -> Iterator[_Picture]:
+    if analysis.comparison and analysis.comparison.scores:
+        yield _Picture(
+            "Which model explains the edges best?",
+            "A tenth of the edges are hidden, and each model predicts them from the rest. A lead of "
+            "1 nat makes each hidden edge 2.7 times as likely. The best model need not be true.",
+            _encode(draw_comparison(analysis.comparison)),
+        )
+    if found := analysis.explanation:
+        caption = "Where the best geometric model puts the vertices."
+        if found.comparison.heavy_core:
+            caption += f" It shows only the {found.embedded.size:,} of highest degree."
+        if found.comparison.best != "geometry":
+            caption += " Geometry was not found to be the best model, so take it as a drawing."
+        labels = analysis.labels[found.embedded]
+        yield _Picture("A map", caption, _encode(draw_map(found.embedding, labels)))
     if analysis.mixing:
         yield _Picture(
             "The network against its rewirings",
