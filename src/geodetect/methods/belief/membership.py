@@ -132,9 +132,9 @@ def _among_others(graph: Graph, clues: Clues, chances: Floats, converged: bool) 
         )
     communities, everyone = strongest_first(communities), float(graph.n)
     rest = graph.by_vertex(left[clues.search.graph.places])
-    if (members := _named(rest)).any():
+    if (named := _named(rest)).any():
         interval = (0.0, everyone - sum(each.vertices.size for each in communities))
-        communities.append(Community(members, rest, total(rest), interval, diffuse=True))
+        communities.append(Community(named, rest, total(rest), interval, diffuse=True))
     labels = labels_of(graph.n, communities)
     return Estimate(
         labels,

@@ -70,7 +70,7 @@ class _Core:
         ones, others, count = parts[self.ones], parts[self.others], int(parts.max()) + 1
         if _beyond_crumbs(ones, others, self.crumb).size < 2:
             return None
-        volumes = np.bincount(parts, self.weights) * math.sqrt(host_rate)
+        volumes = np.bincount(parts, self.weights).astype(np.float64) * math.sqrt(host_rate)
         joined = _stitched(ones, others, parts[self.triangles], volumes)
         kept = _beyond_crumbs(joined[ones], joined[others], self.crumb)
         names = np.zeros(count, np.int64)

@@ -18,14 +18,15 @@ def nested_clusters(graph: Adjacency, volumes: Floats, rate: float) -> list[Inte
 
     Two clusters are joined if they have more edges than `rate` times the product of their volumes.
     """
-    counts, levels = np.ones(graph.neighbours.size), []
+    counts = np.ones(graph.neighbours.size)
+    levels: list[Integers] = []
     while True:
         clusters, count = _move_vertices(graph, counts, volumes, rate, np.arange(volumes.size))
         if count == volumes.size:
             return levels or [clusters]
         levels.append(clusters[levels[-1]] if levels else clusters)
         graph, counts = _contract(graph, counts, clusters, np.argsort(clusters, kind="stable"))
-        volumes = np.bincount(clusters, volumes)
+        volumes = np.bincount(clusters, volumes).astype(np.float64)
 
 
 def refined(graph: Adjacency, volumes: Floats, rate: float, clusters: Integers) -> Integers:
