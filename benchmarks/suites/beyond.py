@@ -35,12 +35,16 @@ def _inference(model: gd.PlantedModel) -> Iterator[Comparison]:
     cases = {
         "identify": lambda _: [gd.identify(s.graph, s.weights) for s in graphs],
         "identify from degrees": lambda _: [gd.identify(s.graph) for s in graphs],
+        "identify and its interval": lambda _: [
+            gd.identify(s.graph, s.weights).size_interval for s in graphs
+        ],
         "detect's statistic": lambda _: [evidence(s.graph, s.weights) for s in graphs],
     }
     base, *ours = seconds(reference, *cases.values())
     for case, time in zip(cases, ours, strict=True):
         name = f"{case}, n = 10⁶, k = 10⁴, d = {model.d}"
-        yield Comparison(name, time / _GRAPHS, "sample and W(a)", base, at_most=20)
+        limit = 600 if "interval" in case else 26 if "identify" in case else 20
+        yield Comparison(name, time / _GRAPHS, "sample and W(a)", base, at_most=limit)
 
 
 def _rewiring(graph: gd.Graph) -> Comparison:

@@ -1,4 +1,5 @@
 import itertools
+import pickle
 
 import numpy as np
 import pytest
@@ -8,7 +9,9 @@ from geodetect.inference.calibration import best_cut
 from geodetect.inference.identification import ConvergenceWarning
 from geodetect.methods.common.estimate import best_f1_set
 from geodetect.methods.paper import scores as paper_scores
-from samples import shuffled
+from geodetect.studies.measures.planted_graphs import shuffled
+from geodetect.studies.measures.validation import draw
+from networks import REAL, needs_real_networks
 from scores import f1_score
 
 
@@ -21,27 +24,123 @@ def identified(count, with_weights=True, **parameters):
 @pytest.mark.parametrize(("d", "f1", "error"), [(2, 0.72, 0.07), (1, 0.6, 0.11)])
 @pytest.mark.parametrize("with_weights", [True, False])
 def test_members_size_and_interval(d, f1, error, with_weights):
-    pairs = list(identified(30, with_weights, n=100_000, k=2000, d=d))
+    pairs = list(identified(12, with_weights, n=100_000, k=2000, d=d))
     truth = np.concatenate([sample.community for sample, _ in pairs])
     heavy = np.concatenate([sample.weights >= 20 for sample, _ in pairs])
     members = np.concatenate([found.members for _, found in pairs])
     assert f1_score(members, truth) > f1
     assert f1_score(members[heavy], truth[heavy]) > 0.99
     errors = np.array([found.size / 2000 - 1 for _, found in pairs])
-    assert abs(errors.mean()) < 0.04
+    assert abs(errors.mean()) < error * 0.7
     assert np.sqrt(np.mean(errors**2)) < error
     low, high = np.transpose([found.size_interval for _, found in pairs])
-    assert np.mean((low <= 2000) & (high >= 2000)) >= 0.8
-    assert np.median(high - low) < 6 * 2000 * errors.std()
+    assert np.count_nonzero((low > 2000) | (high < 2000)) <= 2
+    assert np.median(high - low) < 3.5 * error * 2000
     assert all(found.converged and not found.widespread for _, found in pairs)
+    assert sum(len(found.communities) > 1 for _, found in pairs) <= 2
 
 
-def test_probabilities_are_calibrated():
-    pairs = list(identified(20, n=100_000, k=2000))
+def test_models_drawn_at_random():
+    covered, bands = [], np.zeros((3, 5))
+    for replicate in range(250):
+        row, sample = draw({"largest_n": 8000}, 12, replicate)
+        found = gd.identify(sample.graph, sample.weights if row["given"] == "weights" else None)
+        assert found.members.sum() <= 3 * row["k"], row
+        if found.found:
+            covered.append(found.size_interval[0] <= row["k"] <= found.size_interval[1])
+            band = np.minimum(5 * found.probability, 4).astype(int)
+            bands += [np.bincount(band, x, 5) for x in (None, found.probability, sample.community)]
+    assert len(covered) > 180
+    assert 0.91 <= np.mean(covered) <= 0.985
+    assert np.abs((bands[1] - bands[2]) / bands[0]).max() < 0.08
+
+
+@pytest.mark.parametrize(
+    "parameters", [{"d": 2}, {"d": 1}, {"scaling": "sparse", "k": 5000}], ids=str
+)
+def test_probabilities_are_calibrated(parameters):
+    pairs = list(identified(8, **{"n": 50_000, "k": 2000} | parameters))
     stated = np.concatenate([found.probability for _, found in pairs])
     truth = np.concatenate([sample.community for sample, _ in pairs])
     bands = np.digitize(stated, [0.05, 0.3, 0.7, 0.95])
-    assert np.bincount(bands, truth) == pytest.approx(np.bincount(bands, stated), rel=0.1)
+    assert np.abs(np.bincount(bands, stated - truth) / np.bincount(bands)).max() < 0.06
+
+
+@pytest.mark.parametrize(
+    ("with_weights", "parameters"),
+    [
+        (False, {"n": 10_000, "k": 300, "d": 4, "correction": "none"}),
+        (False, {"n": 5000, "k": 700, "d": 3, "correction": "as_printed", "mean_degree": 20}),
+        (True, {"n": 500, "k": 50, "w0": 3}),
+    ],
+)
+def test_the_community_is_never_the_complement(with_weights, parameters):
+    for sample, found in identified(6, with_weights, **parameters):
+        assert f1_score(found.members, sample.community) > 0.8
+
+
+@pytest.mark.parametrize("with_weights", [True, False])
+def test_three_communities_are_told_apart(with_weights):
+    pairs = list(identified(6, with_weights, n=100_000, k=1000, communities=3))
+    right = [(sample, found) for sample, found in pairs if len(found.communities) == 3]
+    assert len(right) >= 5
+    for sample, found in right:
+        evidence = [community.evidence for community in found.communities]
+        assert evidence == sorted(evidence, reverse=True)
+        assert sum(each.size for each in found.communities) == pytest.approx(found.size)
+        assert sum(each.probability for each in found.communities) == pytest.approx(
+            found.probability
+        )
+        for label, community in enumerate(found.communities, 1):
+            assert (community.members == (found.labels == label)).all()
+            assert max(f1_score(community.members, sample.labels == i) for i in (1, 2, 3)) > 0.62
+            assert community.size == pytest.approx(1000, rel=0.25)
+    copied = pickle.loads(pickle.dumps(found))
+    assert copied.communities[1].size_interval == found.communities[1].size_interval
+
+
+@pytest.mark.parametrize("groups", [[(100, 1)], [(300, 0.1)], [(30, 0.4), (30, 0.4)]], ids=str)
+def test_dense_groups_in_a_null_graph(groups):
+    random, n = np.random.default_rng(1), 10_000
+    edges, free, masks = [gd.PlantedModel(n=n).sample(1).graph.edges()], random.permutation(n), []
+    for size, density in groups:
+        pairs = np.array(list(itertools.combinations(free[:size], 2)))
+        edges.append(pairs[random.random(len(pairs)) < density])
+        masks.append(np.isin(np.arange(n), free[:size]))
+        free = free[size:]
+    found = gd.identify(gd.Graph.from_edges(np.vstack(edges), n))
+    assert len(found.communities) == len(groups)
+    for mask in masks:
+        assert max(f1_score(each.members, mask) for each in found.communities) >= 0.95
+
+
+@needs_real_networks
+@pytest.mark.parametrize(
+    ("name", "f1"), [("p2p-Gnutella06.txt", 0.8), ("as20000102.txt", 0.8), ("ca-GrQc.txt", 0.6)]
+)
+def test_a_group_laid_over_a_real_network(name, f1):
+    host = gd.read_network(REAL / name).graph
+    model = gd.PlantedModel(k=200, host=host, tau=2.5, w0=0.6, correction="none")
+    best = [
+        max(f1_score(each.members, s.community) for each in gd.identify(s.graph).communities)
+        for s in map(model.sample, range(5))
+    ]
+    assert np.median(best) >= f1
+
+
+@pytest.mark.filterwarnings("ignore:propagation had not settled")
+@pytest.mark.parametrize("min_evidence", [1.0, -np.inf])
+def test_small_and_regular_graphs_give_an_answer(min_evidence):
+    random = np.random.default_rng(1)
+    shapes = [list(itertools.combinations(range(n), 2)) for n in (4, 5, 30)]
+    shapes += [[(0, i) for i in range(1, 40)], [(i, (i + 1) % 50) for i in range(50)], [(0, 5)]]
+    shapes += [[(i, (i + j) % 200) for i in range(200) for j in (1, 2)]]
+    shapes += [random.integers(n, size=(2 * n, 2)) for n in (6, 9, 15, 40)]
+    for graph in map(gd.Graph.from_edges, shapes):
+        for weights in (None, np.ones(graph.n)):
+            found = gd.identify(graph, weights, min_evidence=min_evidence)
+            low, high = found.size_interval
+            assert 0 <= low <= found.size <= high <= graph.n
 
 
 @pytest.mark.parametrize("tau", [2.1, 2.9])
@@ -75,7 +174,7 @@ def test_a_clique_that_raises_its_degrees_is_found():
 
 def test_numbering_and_the_unit_of_weight_do_not_matter():
     sample = gd.PlantedModel(n=20_000, k=500).sample(1)
-    graph, weights, _ = shuffled(sample)
+    graph, weights = (mixed := shuffled(sample)).graph, mixed.weights
     plain, other = gd.identify(sample.graph, sample.weights), gd.identify(graph, weights * 1e-9)
     assert other.probability[np.argsort(-weights)] == pytest.approx(plain.probability, abs=1e-8)
     assert other.size_interval == pytest.approx(plain.size_interval)

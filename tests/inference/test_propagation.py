@@ -10,9 +10,13 @@ import geodetect as gd
 from geodetect.methods.belief import messages as propagation
 from geodetect.methods.belief.bethe import bethe_sum
 from geodetect.methods.belief.classes import classify, null_moments
+from geodetect.methods.belief.closure import pass_triangle_messages, start_triangles
 from geodetect.methods.belief.evidence import Search
 from geodetect.methods.belief.genie import genie_probabilities
+from geodetect.methods.belief.packing import pack_triangles
 from geodetect.methods.common.weight_law import null_mu
+from geodetect.methods.groups.adjacency import adjacency
+from geodetect.methods.groups.likelihood import judge, prepare_host
 from geodetect.models.control import ControlModel
 from samples import shuffled
 
@@ -76,6 +80,71 @@ def test_a_sweep_over_many_blocks_equals_one_over_all_edges(lightest):
     for seen, shares in zip(tallies.edges, joint / joint.sum(0), strict=True):
         by_classes = np.bincount(of[ends[1]] * classes + of[ends[0]], shares, classes * classes)
         np.testing.assert_allclose(seen.ravel(), by_classes, atol=1e-7)
+
+
+def test_a_triangle_with_a_tail_is_exact():
+    random = np.random.default_rng(1)
+    graph = gd.Graph.from_edges([(0, 1), (1, 2), (0, 2), (2, 3)])
+    search = Search.prepare(graph, np.array([1.0, 2, 4, 8]))
+    packed, corners = pack_triangles(search.graph, search.corners, search.local)
+    couplings, pulls = random.uniform(0.2, 3, (3, 4, 4)), random.uniform(1, 3, 4)
+    couplings[::2] += couplings[::2].transpose(0, 2, 1)  # a lone member's class comes first
+    triangles, priors = start_triangles(packed, corners), random.normal(size=4)
+    beliefs, tallies = (
+        propagation.start_beliefs(packed, np.ones(4)),
+        propagation.empty_tallies(packed),
+    )
+    for _ in range(6):
+        propagation.pass_messages(packed, couplings, 0.0, beliefs, tallies)
+        pass_triangle_messages(packed, triangles, couplings, pulls, 0.0, beliefs, tallies.edges)
+        propagation.update_odds(packed, priors, np.zeros(4), beliefs, tallies)
+
+    x, w = np.array(list(itertools.product((0, 1), repeat=4))), packed.weights
+    edges = [(0, 1), (1, 2), (0, 2), (2, 3)]
+    rates = [
+        w[a] * w[b] * np.where(x[:, a], couplings[1 + x[:, b], a, b], couplings[x[:, b], b, a])
+        for a, b in edges
+    ]
+    whole = (x * w * pulls)[:, :3].prod(1)
+    posterior = np.exp(x @ priors) * (np.prod(rates[:3], 0) + whole) * rates[3]
+    posterior /= posterior.sum()
+    assert beliefs.odds / (1 + beliefs.odds) == pytest.approx(posterior @ x)
+    assert tallies.edges[2].sum() == pytest.approx(
+        sum(posterior @ (x[:, a] * x[:, b]) for a, b in edges)
+    )
+
+
+def test_the_packing_splits_the_edges_and_leaves_no_triangle():
+    graph = gd.PlantedModel(n=3000, k=1000, correction="none").sample(1).graph
+    search = Search.prepare(graph, None)
+    packed, corners = pack_triangles(search.graph, search.corners, search.local)
+    left = np.c_[packed.tails, packed.heads]
+    pieces = np.vstack([left, corners[:, :2], corners[:, 1:], corners[:, ::2]])
+    whole = np.c_[search.graph.tails, search.graph.heads]
+    assert sorted(np.sort(pieces).tolist()) == sorted(whole.tolist())
+    assert gd.weighted_triangles(gd.Graph.from_edges(left)).count == 0
+    assert packed.between.sum() == len(left)
+
+
+def test_a_groups_evidence_is_a_bayes_factor():
+    """Over random graphs, the ratios of all groups add up to no more than 1 on average."""
+    random, sums = np.random.default_rng(1), []
+    pairs = np.array(list(itertools.combinations(range(10), 2)), np.uint32)
+    groups = [np.array(g) for size in (3, 4, 5) for g in itertools.combinations(range(10), size)]
+    for _ in range(20):
+        host = prepare_host(adjacency(*random.permutation(pairs)[:25].T.copy(), 10))
+        sums.append(sum(math.exp(judge(host, group)[0]) for group in groups))
+    assert 0 < np.mean(sums) < 1
+
+
+def test_a_vertexs_odds_are_its_effect_on_the_groups_evidence():
+    sample = gd.PlantedModel(n=3000, k=300, w0=3).sample(1)
+    host = prepare_host(adjacency(sample.graph.tails, sample.graph.heads, 3000))
+    group = np.flatnonzero(sample.community & (sample.graph.degrees() > 0))
+    evidence, near, odds = judge(host, group)
+    effects = [evidence - judge(host, group[group != v])[0] for v in group[-20:]]
+    effects += [judge(host, np.r_[group, v])[0] - evidence for v in near[-20:]]
+    assert effects == pytest.approx(np.r_[odds[: group.size][-20:], odds[-20:]], abs=0.02)
 
 
 def test_a_hub_keeps_evidence_that_no_float_could_hold():

@@ -37,6 +37,7 @@ _PATIENCE = 50  # sweeps, after which a run is damped harder and held to less, e
 _MOMENTUM = 0.7  # EM creeps where most members are unseen, so it looks this far ahead
 _FIRST_ROUNDS, _ROUNDS = 20, 2  # of the maximisation step
 _SIZE_SPREAD = 1.5  # of the prior of log k, around the middle of its range
+_LEAST_INSIDE = 2 / 3  # of a member's edges: the dense scaling has no less, since C1 ≥ 2
 _CERTAIN = 1e4  # log odds that outweigh all edges
 
 
@@ -69,6 +70,17 @@ class FullFit:
         """The expected number of members."""
         return math.fsum(self.tallies.members)
 
+    @property
+    def inner_share(self) -> float:
+        """The share of the members' edges that lead to members."""
+        _, outer, inner = self.tallies.edges.sum((1, 2)) + 1
+        return float(2 * inner / (2 * inner + outer))
+
+    @property
+    def sparse(self) -> bool:
+        """Whether members keep fewer edges inside than the dense scaling allows."""
+        return self.inner_share < _LEAST_INSIDE
+
     def probabilities(self) -> Floats:
         """Of membership, by place."""
         chances = self.beliefs.odds + 1
@@ -94,8 +106,11 @@ class FullFit:
         # The field must lag just as the messages do: at a hub the two all but cancel.
         paid = expected_degrees(costs, tallies.mass)
         self.field += (1 - damping) * (paid[0] - paid[1] + whole - self.field)
-        if self.curve is None:
-            keep_degrees_poisson(graph, self.degrees, paid[1], whole, self.beliefs.spilled)
+        if graph.from_degrees:
+            # The term is then in favour of every member, and would inflate a sparse community
+            # without end. It is kept as far as a member's two edges both lead to members.
+            whole *= self.inner_share * self.inner_share
+        keep_degrees_poisson(graph, self.degrees, paid[1], whole, self.beliefs.spilled)
         self.earlier.members[:], self.earlier.mass[:] = tallies.members, tallies.mass
         self.beliefs.spilled[self.sure] = _CERTAIN
         if self.curve is None:

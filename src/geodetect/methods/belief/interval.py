@@ -15,7 +15,6 @@ from geodetect.methods.belief.parameters import log_prior
 from geodetect.methods.belief.skew import isolated_spread
 
 _Z = 1.959964
-_LEAST_INSIDE = 2 / 3  # of a member's edges: the dense scaling has no less, since C1 ≥ 2
 _SWEEPS = 40  # for each point of the profile
 _POINTS = 8  # on each side, in steps that double
 _STEEPEST = 4.0  # a prior that is tilted by this many log odds has said all that it can
@@ -38,9 +37,7 @@ def size_interval(fit: FullFit, tolerance: float, decisive: bool) -> tuple[float
             for side, factor in zip((-1, 1), factors, strict=True)
         ]
     low, high = (_combined(factor, plain.size / size) for factor in factors)
-    _, outer, inner = fit.tallies.edges.sum((1, 2))
-    bounded = decisive or 2 * inner >= _LEAST_INSIDE * (2 * inner + outer)
-    return size / low, min(size * high, n) if bounded else n
+    return size / low, min(size * high, n) if decisive or not fit.sparse else n
 
 
 @kernel

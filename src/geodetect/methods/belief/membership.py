@@ -73,7 +73,9 @@ def described(graph: Graph, clues: Clues, fit: FullFit, converged: bool) -> Esti
 
 
 def _named(probability: Floats) -> Mask:
-    return best_f1_set(probability) & (probability > _LEAST_NAMED)
+    """The best set for F1, less the vertices that are in it only because members are common."""
+    twice_usual = 2 * total(probability) / probability.size
+    return best_f1_set(probability) & (probability > max(_LEAST_NAMED, min(twice_usual, 0.5)))
 
 
 def labels_of(n: int, communities: list[Community]) -> Integers:
@@ -101,14 +103,15 @@ def _parts(
     vertices, doubts = _vertices(graph, clues.search), np.bincount(parts, chances * (1 - chances))
     loose, communities = np.empty(graph.n), []
     loose[vertices] = np.where(parts == 0, chances, 0.0)
-    unseen = total(loose)
+    unseen, nameable = total(loose), np.empty(graph.n, np.bool_)
+    nameable[vertices] = _named(chances)
     for part in range(1, doubts.size):
         places, share = (
             np.flatnonzero(parts == part),
             (doubts[part] + 1e-9) / total(doubts[1:] + 1e-9),
         )
         own, size = chances[places], total(chances[places]) + share * unseen
-        named = places[best_f1_set(own, size)]
+        named = places[best_f1_set(own, size) & nameable[vertices[places]]]
         interval, evidence = partial(sizing.of_part, size, share), judge(clues.host, named)[0]
         probability = partial(_overlaid, loose, share, vertices[places], own)
         communities.append(

@@ -14,7 +14,7 @@ from geodetect.methods.belief.classes import ClassedGraph, edges_between
 def pack_triangles(
     graph: ClassedGraph, corners: Integers, local: Floats
 ) -> tuple[ClassedGraph, Integers]:
-    """The graph without the edges of a maximal packing, and its triangles as rising places.
+    """The graph without the edges of a maximal packing, and the places of its triangles.
 
     Light triangles go first, since chance explains them least. W(a), in `local`, breaks ties of
     weight, so that the vertices' numbering does not.

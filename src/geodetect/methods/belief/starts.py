@@ -85,6 +85,12 @@ def fit_community(clues: Clues, sweeps: int) -> tuple[FullFit, bool]:
         fit = FullFit(graph, triangles, first)
         fit.sure = sure
         settled = _settle(fit, sweeps)
+    left = search.outside(fit.beliefs.odds)
+    if 2 * (left - search.null_mean) > search.excess and search.triangle_evidence(left) > DECISIVE:
+        # Most triangles lie elsewhere, so the fit may be one stretch of a graph that is all space.
+        everyone = FullFit(graph, triangles, np.full(n, _LIKELY))
+        if _settle(everyone, sweeps) and 2 * everyone.size > n and _stands(everyone):
+            return everyone, True
     # Labels are all but symmetric, so the fit may have taken the host for its community.
     others = [fit.beliefs.odds < fit.size / (n * _LIKELY * _LIKELY)]
     if graph.from_degrees:  # the null rates absorb a community that holds the higher degrees
@@ -94,7 +100,9 @@ def fit_community(clues: Clues, sweeps: int) -> tuple[FullFit, bool]:
     while not _stands(fit) and others:
         fit = FullFit(graph, triangles, np.where(others.pop(0), _LIKELY, 1 / n))
         settled = _settle(fit, sweeps)
-    if not _stands(fit):  # the evidence is too thin to learn a size from
+    # A sparse community shows in its triangles. Without those, EM has only a misfit to feed on.
+    thin = clues.evidence < DECISIVE and search.triangle_evidence(search.total) < clues.least
+    if not _stands(fit) or (thin and fit.sparse):  # there is too little to learn a size from
         fit = FullFit(graph, triangles, first)
         fit.held_size = min(fit.size + 1, n / 4)
         settled = _settle(fit, sweeps)
@@ -115,7 +123,7 @@ def _stands(fit: FullFit) -> bool:
     (outer, _, inner), others = fit.tallies.edges.sum((1, 2)), fit.graph.weights.size - fit.size
     if fit.size < others:
         return bool(inner * others * others > outer * fit.size * fit.size)
-    return fit.closure > _FEW_TRIANGLES
+    return bool(inner > outer) and fit.closure > _FEW_TRIANGLES
 
 
 def _dropped(clues: Clues, fit: FullFit) -> Integers:
