@@ -152,7 +152,7 @@ def learn(graph: ClassedGraph, old: Parameters, tallies: Tallies, boosts: Floats
     outside = (seen_outside + _PRIOR_EDGES) / (room_outside + _PRIOR_EDGES)
     between = (seen_between + _PRIOR_EDGES) / (room_between + _PRIOR_EDGES / _USUAL_BETWEEN)
     if graph.from_degrees:
-        # The boosts can stand in for two of the factors, and would fight with them.
+        # The boosts can stand in for two of the factors, so those stay fixed.
         shift = (old.between / between) ** 2 * (outside / old.outside)
         slope = old.slope * _step(log(slope / old.slope * shift))
         cap = old.cap * _step(log(cap / old.cap * shift))

@@ -19,6 +19,7 @@ from geodetect.methods.groups.louvain import nested_clusters
 
 _GAP = 4.0  # the least ratio of a community's edges to those of the largest crumb
 _SIZEABLE = 0.1  # a group with a lower share of the fit's edges may be one of its crumbs
+_SCATTER = 5.0  # standard deviations of a Poisson count
 _FRINGE = 0.05  # a vertex with a lower probability is not worth tracing to a community
 _FRINGE_DEPTH = 3
 
@@ -102,10 +103,10 @@ def _stitched(ones: Integers, others: Integers, triangles: Integers, volumes: Fl
         closed[one == other].sum() / edges[one == other].sum(),
         volumes[one] * volumes[other],
     )
+    # Outsiders that touch two communities pass for members, so small counts scatter widely.
+    chance = np.minimum(_SCATTER * expected, _SCATTER * np.sqrt(expected))
     # One triangle, with its two edges across, could be chance.
-    joined = (edges > 1 + 2 * (expected + np.sqrt(expected))) | (
-        (closed > 2) & (2 * closed >= usual * edges)
-    )
+    joined = (edges > 1 + 2 * expected + chance) | ((closed > 2) & (2 * closed >= usual * edges))
     return _joined(one[joined], other[joined], count)
 
 
