@@ -20,7 +20,7 @@ def test_methods_share_their_graphs_and_slices_cover_them(tmp_path):
     ours, paper = (rows[rows["method"] == name] for name in ("propagation", "paper"))
     assert ours["edges"].tolist() == paper["edges"].tolist()
     assert ours["k"].between(50, ours["n"] / 4).all()
-    assert gd.redraw(folder, row=0).graph.m == rows["edges"][0]
+    assert gd.redraw(folder / "replicates.csv", row=0).graph.m == rows["edges"][0]
 
     summary = pd.read_csv(folder / "summary.csv").set_index(["method", "slice"])
     scores = summary.loc["propagation"]

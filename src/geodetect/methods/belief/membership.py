@@ -135,7 +135,8 @@ def _among_others(graph: Graph, clues: Clues, chances: Floats, converged: bool) 
         )
     communities, everyone = strongest_first(communities), float(graph.n)
     rest = graph.by_vertex(left[clues.search.graph.places])
-    if (named := _named(rest)).any():
+    named = best_f1_set(rest) if 2 * total(chances) > graph.n else _named(rest)
+    if named.any():
         interval = (0.0, everyone - sum(each.vertices.size for each in communities))
         communities.append(Community(named, rest, total(rest), interval, diffuse=True))
     labels = labels_of(graph.n, communities)
