@@ -15,7 +15,6 @@ from geodetect.methods.belief.parameters import log_prior
 from geodetect.methods.belief.skew import isolated_spread
 
 _Z = 1.959964
-_LEAST_INSIDE = 2 / 3  # of a member's edges: the dense scaling has no less, since C1 ≥ 2
 _SWEEPS = 40  # for each point of the profile
 _POINTS = 8  # on each side, in steps that double
 _STEEPEST = 4.0  # a prior that is tilted by this many log odds has said all that it can
@@ -24,7 +23,7 @@ _STEEPEST = 4.0  # a prior that is tilted by this many log odds has said all tha
 def size_interval(fit: FullFit, tolerance: float, decisive: bool) -> tuple[float, float]:
     """The interval around `fit.size`. The fit is left as it is.
 
-    Without `decisive` evidence, a sparse community shows only its luckiest corner, whatever its size.
+    Without `decisive` evidence, a sparse community of any size shows only its luckiest corner.
     """
     plain, size, n = _copy(fit), fit.size, fit.graph.weights.size
     plain.geometric = False
@@ -38,9 +37,7 @@ def size_interval(fit: FullFit, tolerance: float, decisive: bool) -> tuple[float
             for side, factor in zip((-1, 1), factors, strict=True)
         ]
     low, high = (_combined(factor, plain.size / size) for factor in factors)
-    _, outer, inner = fit.tallies.edges.sum((1, 2))
-    bounded = decisive or 2 * inner >= _LEAST_INSIDE * (2 * inner + outer)
-    return size / low, min(size * high, n) if bounded else n
+    return size / low, min(size * high, n) if decisive or not fit.sparse else n
 
 
 @kernel
@@ -70,7 +67,7 @@ def _profile_end(fit: FullFit, side: int, tolerance: float) -> float:
     for _ in range(_POINTS):
         prior, step = prior + side * step, 2 * step
         fit.held_size = _size_at(prior, n)
-        fit.settle(tolerance / 2, _SWEEPS)
+        fit.settle(tolerance / 3, _SWEEPS)
         move, new_tilt = fit.size - size, prior - _log_odds(fit.size, n)
         if (fall := move * (tilt + new_tilt) / 2) >= left:
             linear, square = move * tilt, move * (new_tilt - tilt) / 2
