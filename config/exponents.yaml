@@ -24,10 +24,10 @@ experiments:
     calibration_replicates: 39
     n: 1e7
     method: [paper, propagation]
-    max_replicates: 36
+    max_replicates: 30
     rows:
-      - {scaling: dense, k_min: 10, k_max: 1000}
-      - {scaling: sparse, k_min: n^0.55, k_max: n^0.8}
+      - {scaling: dense, k_min: 8, k_max: 400}
+      - {scaling: sparse, k_min: n^0.58, k_max: n^0.72}
 
   identification: # the k at which F1 is 1/2, among the vertices of weight 10 or more
     study: threshold
