@@ -33,10 +33,11 @@ from geodetect.methods.belief.skew import learn_curve, priors_at, start_curve
 
 # These steer how fast a fit settles, and not where.
 _DAMPING, _MOST_DAMPING = 0.15, 0.75
-_PATIENCE = 50  # sweeps, after which a run is taken to oscillate, and is damped harder each time
+_PATIENCE = 50  # sweeps, after which a run is damped harder and held to less, each time anew
 _MOMENTUM = 0.7  # EM creeps where most members are unseen, so it looks this far ahead
 _FIRST_ROUNDS, _ROUNDS = 20, 2  # of the maximisation step
 _SIZE_SPREAD = 1.5  # of the prior of log k, around the middle of its range
+_LEAST_INSIDE = 2 / 3  # of a member's edges: the dense scaling has no less, since C1 ≥ 2
 _CERTAIN = 1e4  # log odds that outweigh all edges
 
 
@@ -69,6 +70,17 @@ class FullFit:
         """The expected number of members."""
         return math.fsum(self.tallies.members)
 
+    @property
+    def inner_share(self) -> float:
+        """The share of the members' edges that lead to members."""
+        _, outer, inner = self.tallies.edges.sum((1, 2)) + 1
+        return float(2 * inner / (2 * inner + outer))
+
+    @property
+    def sparse(self) -> bool:
+        """Whether members keep fewer edges inside than the dense scaling allows."""
+        return self.inner_share < _LEAST_INSIDE
+
     def probabilities(self) -> Floats:
         """Of membership, by place."""
         chances = self.beliefs.odds + 1
@@ -77,7 +89,8 @@ class FullFit:
     def settle(self, tolerance: float, sweeps: int) -> bool:
         """Sweep until less than `tolerance` of the community moves, and say if that happened."""
         for done in range(sweeps):
-            if self.sweep(min(_DAMPING + 0.2 * (done // _PATIENCE), _MOST_DAMPING)) < tolerance:
+            late = done // _PATIENCE
+            if self.sweep(min(_DAMPING + 0.2 * late, _MOST_DAMPING)) < tolerance * (1 + late):
                 return True
         return False
 
@@ -88,12 +101,16 @@ class FullFit:
         couplings, costs = split_likelihood(graph, table)
         shares = self.triangles.shares * self.geometric
         whole, pulls = split_rates(shares, table[2], tallies.mass[1], couplings[2])
-        self._pass(couplings, pulls, damping)
+        # Given its degree, a vertex has fewer pairs of edges to offer than a Poisson count has.
+        self._pass(couplings, pulls / self.triangles.closing, damping)
         # The field must lag just as the messages do: at a hub the two all but cancel.
         paid = expected_degrees(costs, tallies.mass)
         self.field += (1 - damping) * (paid[0] - paid[1] + whole - self.field)
-        if self.curve is None:
-            keep_degrees_poisson(graph, self.degrees, paid[1], whole, self.beliefs.spilled)
+        if graph.from_degrees:
+            # The term is then in favour of every member, and would inflate a sparse community
+            # without end. It is kept as far as a member's two edges both lead to members.
+            whole *= self.inner_share * self.inner_share
+        keep_degrees_poisson(graph, self.degrees, paid[1], whole, self.beliefs.spilled)
         self.earlier.members[:], self.earlier.mass[:] = tallies.members, tallies.mass
         self.beliefs.spilled[self.sure] = _CERTAIN
         if self.curve is None:
