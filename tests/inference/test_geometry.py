@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import geodetect as gd
 from geodetect.inference.blocks import find_blocks
-from geodetect.inference.geometry import _paths, _unseen_split
+from geodetect.inference.geometry import _paths, _unseen_split, cut_into_blocks
 
 
 def ordinary_blocks(sizes, degree, across, seed):
@@ -95,6 +95,12 @@ def test_dense_is_said_only_where_weak_geometry_would_show():
     weak = verdicts(gd.PlantedModel(n=8000, k=300, gamma=1.2))
     assert weak.count("dense") <= 1
     assert weak.count("undecided") >= 10
+
+
+def test_the_least_p_value_reaches_a_level_that_is_no_round_number():
+    sample = gd.PlantedModel(n=4000, k=1000, w0=2).sample(1)
+    (community,) = cut_into_blocks(sample.graph, sample.community.astype(int), 1, seed=1)
+    assert community.test(119, 0.05 / 3).verdict == "geometric"
 
 
 def test_without_members_nothing_is_decided():

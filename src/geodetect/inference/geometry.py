@@ -138,7 +138,7 @@ class InBlocks:
         """The options are those of `monte_carlo_test`."""
         self._draws, draws = tee(self._draws)
         test, verdict = monte_carlo_test(self.statistic, draws, most=most, level=level), "undecided"
-        if test.p_value <= (level or USUAL_LEVEL):
+        if test.p_value <= round(level or USUAL_LEVEL, 12):  # as the p-value is rounded
             verdict = "geometric"
         elif self.blocks and self._most_closed(test.summary()) < self.least_closed:
             verdict = "dense"
