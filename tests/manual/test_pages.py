@@ -49,20 +49,16 @@ def run_command(words):
         assert done.returncode == 0, done.stdout + done.stderr
 
 
-def is_snakefile(code):
-    return re.search(r"^(rule|module) \w+:", code, re.M)
-
-
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run(page, reader):
     """A tutorial is followed in full. Other pages' commands are long runs, so only parse those."""
-    reader("".join(code for _, code in blocks(page) if not is_snakefile(code)))
+    reader("".join(code for language, code in blocks(page) if language == "python"))
     namespace = {"gd": gd}
     for language, code in blocks(page):
         if saved := re.match(r"# (\w+/\w+\.(py|yaml))\n", code):
             Path(saved[1]).parent.mkdir(exist_ok=True)
             Path(saved[1]).write_text(code, encoding="utf-8")
-        elif language == "python" and not is_snakefile(code):
+        elif language == "python":
             run_python(code, namespace)
         elif language in ("sh", ""):
             for words in filter(None, commands(code)):

@@ -28,7 +28,7 @@ class FittedKernel(Kernel):
     Examples
     --------
     >>> inside, outside = np.reshape([[0.9, 0.5], [0.1, 0.2]], (2, 2, 1, 1))
-    >>> kernel = FittedKernel(
+    >>> kernel = gd.FittedKernel(
     ...     distances=np.array([0, 2, 5.0]), weights=np.empty(0), inside=inside, outside=outside
     ... )
     >>> kernel.at([1, 3, 6])

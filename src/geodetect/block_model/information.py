@@ -27,7 +27,7 @@ class Threshold:
 
     Examples
     --------
-    >>> print(Threshold(lambda_i=1.5, lambda_s=0.8))
+    >>> print(gd.Threshold(lambda_i=1.5, lambda_s=0.8))
     exact recovery is impossible: λI = 1.5, λs = 0.8; it needs λs > 1
     """
 

@@ -68,7 +68,7 @@ class StepKernel(_ProportionalKernel):
 
     Examples
     --------
-    >>> StepKernel(p=0.9, q=0.1).at([0.5, 2])
+    >>> gd.StepKernel(p=0.9, q=0.1).at([0.5, 2])
     (array([0.9, 0. ]), array([0.1, 0. ]))
     """
 
@@ -87,7 +87,7 @@ class TriangularKernel(_ProportionalKernel):
 
     Examples
     --------
-    >>> TriangularKernel(p=0.8, q=0.2, radius=2).at([1])
+    >>> gd.TriangularKernel(p=0.8, q=0.2, radius=2).at([1])
     (array([0.4]), array([0.1]))
     """
 
@@ -107,7 +107,7 @@ class ExponentialKernel(_ProportionalKernel):
 
     Examples
     --------
-    >>> ExponentialKernel(p=1, q=0, scale=0.5).at([0.5])
+    >>> gd.ExponentialKernel(p=1, q=0, scale=0.5).at([0.5])
     (array([0.36787944]), array([0.]))
     """
 
@@ -138,7 +138,7 @@ class ProfileKernel(_ProportionalKernel):
 
     Examples
     --------
-    >>> ProfileKernel(p=0.8, q=0.4, profile=lambda r: 1 - r * r).at([0.5])
+    >>> gd.ProfileKernel(p=0.8, q=0.4, profile=lambda r: 1 - r * r).at([0.5])
     (array([0.6]), array([0.3]))
     """
 
@@ -165,7 +165,7 @@ class CustomKernel(Kernel):
 
     Examples
     --------
-    >>> kernel = CustomKernel(
+    >>> kernel = gd.CustomKernel(
     ...     inside=lambda r, w1, w2: np.minimum(w1, w2), outside=lambda r, w1, w2: 0.1, radius=1
     ... )
     >>> kernel.at([0.5], 0.7, 0.9)
@@ -202,7 +202,7 @@ class TabulatedKernel(Kernel):
 
     Examples
     --------
-    >>> TabulatedKernel(distances=[0, 2], inside=[1, 0.5], outside=[0, 0.5]).at([1])
+    >>> gd.TabulatedKernel(distances=[0, 2], inside=[1, 0.5], outside=[0, 0.5]).at([1])
     (array([0.75]), array([0.25]))
     """
 
@@ -241,7 +241,7 @@ class WeightedKernel(Kernel):
 
     Examples
     --------
-    >>> WeightedKernel(StepKernel(p=0.9, q=0.1)).at([0.5], 1, 2)
+    >>> gd.WeightedKernel(gd.StepKernel(p=0.9, q=0.1)).at([0.5], 1, 2)
     (array([1.]), array([0.2]))
     """
 

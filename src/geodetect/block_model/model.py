@@ -75,8 +75,7 @@ class KernelBlockModel:
 
     Examples
     --------
-    >>> from geodetect import StepKernel
-    >>> model = KernelBlockModel(intensity=2, n=1000, kernel=StepKernel(p=0.9, q=0.1))
+    >>> model = gd.KernelBlockModel(intensity=2, n=1000, kernel=gd.StepKernel(p=0.9, q=0.1))
     >>> print(model.threshold())
     exact recovery is possible: λI = 2.513
     """
@@ -121,8 +120,7 @@ class KernelBlockModel:
 
         Examples
         --------
-        >>> from geodetect import StepKernel
-        >>> model = KernelBlockModel(intensity=2, n=1000, kernel=StepKernel(p=0.9, q=0.1))
+        >>> model = gd.KernelBlockModel(intensity=2, n=1000, kernel=gd.StepKernel(p=0.9, q=0.1))
         >>> model.information_at([1]).round(3)
         array([1.257])
         """
@@ -163,8 +161,7 @@ class KernelBlockModel:
 
         Examples
         --------
-        >>> from geodetect import StepKernel
-        >>> model = KernelBlockModel(intensity=2, n=1000, kernel=StepKernel(p=0.9, q=0.1))
+        >>> model = gd.KernelBlockModel(intensity=2, n=1000, kernel=gd.StepKernel(p=0.9, q=0.1))
         >>> model.sample(seed=1).positions.shape[1]
         2
         """
@@ -208,10 +205,9 @@ class KernelBlockModel:
 
         Examples
         --------
-        >>> from geodetect import StepKernel
-        >>> model = KernelBlockModel(intensity=2, n=1000, kernel=StepKernel(p=0.9, q=0.1))
+        >>> model = gd.KernelBlockModel(intensity=2, n=1000, kernel=gd.StepKernel(p=0.9, q=0.1))
         >>> sample = model.sample(seed=1)
-        >>> count_errors(model.recover(sample.graph, sample.positions), sample.labels)
+        >>> gd.count_errors(model.recover(sample.graph, sample.positions), sample.labels)
         0
         """
         if check_choice("method", method, METHODS) == "spectral":
@@ -240,11 +236,10 @@ class KernelBlockModel:
 
         Examples
         --------
-        >>> from geodetect import StepKernel
-        >>> model = KernelBlockModel(intensity=2, n=1000, kernel=StepKernel(p=0.9, q=0.1))
+        >>> model = gd.KernelBlockModel(intensity=2, n=1000, kernel=gd.StepKernel(p=0.9, q=0.1))
         >>> sample = model.sample(seed=1)
         >>> told = model.genie(sample.graph, sample.positions, labels=sample.labels)
-        >>> count_errors(told, sample.labels)
+        >>> gd.count_errors(told, sample.labels)
         0
         """
         return self.observe(graph, positions, weights).genie(labels)
@@ -260,11 +255,10 @@ class KernelBlockModel:
 
         Examples
         --------
-        >>> from geodetect import StepKernel
-        >>> model = KernelBlockModel(intensity=2, n=1000, kernel=StepKernel(p=0.9, q=0.1))
+        >>> model = gd.KernelBlockModel(intensity=2, n=1000, kernel=gd.StepKernel(p=0.9, q=0.1))
         >>> sample = model.sample(seed=1)
         >>> seen = model.observe(sample.graph, sample.positions)
-        >>> count_errors(seen.grow(), seen.genie(sample.labels))
+        >>> gd.count_errors(seen.grow(), seen.genie(sample.labels))
         0
         """
         count = check_graph(graph).n
@@ -313,7 +307,7 @@ def count_errors(estimate: ArrayLike, labels: ArrayLike) -> int:
 
     Examples
     --------
-    >>> count_errors([1, 1, -1, -1], [-1, -1, 1, -1])
+    >>> gd.count_errors([1, 1, -1, -1], [-1, -1, 1, -1])
     1
     """
     truth = check_labels("labels", labels, np.size(labels))

@@ -41,11 +41,10 @@ def recover(
 
     Examples
     --------
-    >>> from geodetect import KernelBlockModel, StepKernel, count_errors
-    >>> model = KernelBlockModel(intensity=2, n=2000, kernel=StepKernel(p=0.9, q=0.1))
+    >>> model = gd.KernelBlockModel(intensity=2, n=2000, kernel=gd.StepKernel(p=0.9, q=0.1))
     >>> sample = model.sample(seed=1)
-    >>> found = recover(sample.graph, 1000 * sample.positions)
-    >>> count_errors(found.labels, sample.labels)
+    >>> found = gd.recover(sample.graph, 1000 * sample.positions)
+    >>> gd.count_errors(found.labels, sample.labels)
     0
     >>> np.round(found.kernel.at(30), 1)
     array([0.9, 0.1])

@@ -70,9 +70,8 @@ def detect(
 
     Examples
     --------
-    >>> from geodetect.models.planted import PlantedModel
-    >>> sample = PlantedModel(n=2000, k=200).sample(seed=1)
-    >>> detect(sample.graph, sample.weights, replicates=19, seed=1).p_value
+    >>> sample = gd.PlantedModel(n=2000, k=200).sample(seed=1)
+    >>> gd.detect(sample.graph, sample.weights, replicates=19, seed=1).p_value
     0.05
     """
     seed, mu = resolve_seed(seed), check_law(mu, tau, w0)[0]

@@ -74,9 +74,8 @@ def detect_geometry(
 
     Examples
     --------
-    >>> from geodetect.models.planted import PlantedModel
-    >>> sample = PlantedModel(n=5000, k=1000, w0=2).sample(seed=1)
-    >>> detect_geometry(sample.graph, members=sample.community, seed=1).verdict
+    >>> sample = gd.PlantedModel(n=5000, k=1000, w0=2).sample(seed=1)
+    >>> gd.detect_geometry(sample.graph, members=sample.community, seed=1).verdict
     'geometric'
     """
     stopping, seed = check_replicates(replicates), resolve_seed(seed)

@@ -47,9 +47,8 @@ def identify(
 
     Examples
     --------
-    >>> import geodetect as gd
     >>> sample = gd.PlantedModel(n=10**4, k=300).sample(seed=1)
-    >>> len(identify(sample.graph, sample.weights).communities)
+    >>> len(gd.identify(sample.graph, sample.weights).communities)
     1
     """
     function = find(method, ["estimate"])

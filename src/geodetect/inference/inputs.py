@@ -44,7 +44,7 @@ def weighted_triangles(graph: Any, weights: Any = None) -> triangles.TriangleSta
 
     Examples
     --------
-    >>> weighted_triangles([("a", "b"), ("b", "c"), ("c", "a")], {"a": 1, "b": 2, "c": 4}).total
+    >>> gd.weighted_triangles([("a", "b"), ("b", "c"), ("c", "a")], {"a": 1, "b": 2, "c": 4}).total
     0.125
     """
     return triangles.weighted_triangles(*graph_and_weights(graph, weights))
@@ -68,7 +68,7 @@ def rewire(
 
     Examples
     --------
-    >>> rewire([(0, 1), (1, 2), (2, 3), (3, 4)], seed=1).degrees().tolist()
+    >>> gd.rewire([(0, 1), (1, 2), (2, 3), (3, 4)], seed=1).degrees().tolist()
     [1, 2, 2, 2, 1]
     """
     known = graph_and_weights(graph)[0]

@@ -55,7 +55,7 @@ def analyze(
 
     Examples
     --------
-    >>> analyze([("a", "b"), ("b", "c"), ("c", "d")]).verdict
+    >>> gd.analyze([("a", "b"), ("b", "c"), ("c", "d")]).verdict
     'none'
     """
     level, rewirings = check_test(level, rewirings)
