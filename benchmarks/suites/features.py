@@ -32,7 +32,7 @@ _IN_PYTHON = (
 _IN_THE_WORKFLOW = {
     "a user's statistic": (
         700,
-        'study: detection, k: 50, replicates: 100, '
+        "study: detection, k: 50, replicates: 100, "
         'method: "methods/cycles.py:weighted_four_cycles"',
     ),
     "`half_width`": (3000, "study: detection, k: 100, half_width: 0.04"),
