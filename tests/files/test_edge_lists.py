@@ -236,7 +236,7 @@ RING = "".join(f"{i} {i + 1} 1\n" for i in range(300))
         (RING + "30", "line 301 .*missing end"),
         ("a b\nb c\n" * 10 + "New York c\n", "line 21 .*may need quotes"),
         ('a,b\nb,c\nc,"d\nd,e\n', "line 3 .*open quote"),
-        ("# Nodes: 9 Edges: 20\n1 2\n2 3\n", "truncated.* line 3 after 2 edges"),
+        ("# Nodes: 9 Edges: 20\n1 2\n2 3\n", "truncated.* line 3.* 20 edges.* 2 rows"),
         ("% sym unweighted\n% 20 9 9\n1 2\n", "truncated"),
         (gzip.compress(RING.encode())[:-40], "truncated"),
         ("1,2\n#N/A,3\n3,1\n", r"'#N/A' \(line 2\) is a spreadsheet's error"),

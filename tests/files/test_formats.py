@@ -231,7 +231,7 @@ def test_weights_are_matched_by_name(tmp_path, text):
         ("a,1\nb,0\n", "line 3: .*'b' is 0, but must be positive"),
         ("a,-2\nb,1\n", "line 2: .*'a' is -2, but must be positive"),
         ("a,1\nb,inf\n", "line 3: .*'b' is inf"),
-        ('a,"1,5"\nb,1\n', "line 2: .*'1,5', but must be a number"),
+        ('a,"1,5"\nb,1\n', "line 2: .*'a' .*not a number like 1234.5"),
         ("a,1,5\nb,1\n", "line 2 has 3 cells"),
         ("a,1\nb,2\na,3\n", "line 4 gives vertex 'a' a second weight"),
         ("a,1\n", "vertex 'b' has no weight"),

@@ -19,8 +19,14 @@ def from_texts(texts: list[str]) -> pa.Array:
     lengths = map(len, texts if joined.isascii() else map(encode, texts))
     offsets = np.zeros(len(texts) + 1, np.int32)
     np.cumsum(np.fromiter(lengths, np.int32, len(texts)), out=offsets[1:])
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(encode(joined))]
-    return pa.Array.from_buffers(pa.string(), len(texts), buffers)
+    return from_bytes(encode(joined), offsets)
+
+
+def from_bytes(data: bytes, offsets: np.ndarray | None = None) -> pa.Array:
+    """The texts between some offsets into UTF-8, or else all of it as one text."""
+    offsets = np.array([0, len(data)], np.int32) if offsets is None else offsets
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)
 
 
 def from_integers(values: Integers) -> pa.Array:
@@ -40,14 +46,14 @@ def text_buffers(array: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     return bounds, np.frombuffer(data or b"", np.uint8)
 
 
-def text_lengths(array: pa.Array) -> np.ndarray:
-    """In bytes."""
-    return np.diff(text_buffers(array)[0])
-
-
 def matches(texts: pa.Array, pattern: str) -> pa.Array:
     """Whether each text matches, as a whole, a pattern in the syntax of RE2."""
     return pc.match_substring_regex(texts, f"^(?:{pattern})$")
+
+
+def select(texts: pa.Array, pattern: str, matching: bool = True) -> pa.Array:
+    found = matches(texts, pattern)
+    return texts.filter(found if matching else pc.invert(found))
 
 
 def rewrite(texts: pa.Array, mask: pa.Array, change: Callable[[str], str]) -> pa.Array:

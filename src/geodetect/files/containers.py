@@ -94,12 +94,10 @@ def read_mat(content: bytes, options: Options) -> Edges:
     square = [name for name, matrix in matrices.items() if matrix.shape[0] == matrix.shape[1]]
     name = choose_part(list(matrices), square or list(matrices), options.part)
     if name not in square and not options.bipartite:
-        raise InputError(
-            f"{name} has the shape {matrices[name].shape}. If it joins two sides, give "
-            "--bipartite. If it lists edges, save it as CSV"
-        )
+        advice = "If it joins two sides, give --bipartite. If it lists edges, save it as CSV"
+        raise InputError(f"{name} has the shape {matrices[name].shape}. {advice}")
     notes = [f"The matrix is {name}.", *(f"SciPy warns: {w.message}" for w in caught)]
-    return from_matrix(matrices[name], options, "mat", 1, notes)
+    return from_matrix(matrices[name], options, "mat", 1).noting(*notes)
 
 
 def _matrices(variables: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:

@@ -1,7 +1,6 @@
 """A file's content, unpacked and decoded, within a limit on its size."""
 
 import bz2
-import codecs
 import gzip
 import hashlib
 import io
@@ -100,29 +99,23 @@ def plain_text(content: bytes, encoding: str | None) -> bytes:
         return content
     plain = io.BytesIO()
     try:
-        decoder = codecs.getincrementaldecoder(encoding or "utf-8-sig")()
-        lines = io.IncrementalNewlineDecoder(decoder, translate=True)
-        for start in range(0, len(content), _CHUNK):  # all at once would take thrice the memory
-            chunk = content[start : start + _CHUNK]
-            plain.write(lines.decode(chunk, start + _CHUNK >= len(content)).encode())
-    except (LookupError, TypeError):
+        lines = io.TextIOWrapper(source := io.BytesIO(content), encoding or "utf-8")
+        while chunk := lines.read(_CHUNK):  # all at once would take thrice the memory
+            plain.write(chunk.replace("\ufeff", "").encode())  # joined files have several marks
+    except LookupError:
         raise InputError(f"there is no text encoding called {encoding!r}") from None
     except UnicodeError as error:
         if re.search(rb"[\x01-\x08]|\0\0\0\0", content[:200]):
             raise InputError("this is binary data, in no format that is read here") from None
-        line = line_at(content, start + getattr(error, "start", 0))
+        unread = len(error.object) - error.start if isinstance(error, UnicodeDecodeError) else 0
+        line = line_at(content, source.tell() - unread)
         raise InputError(
             f"line {line} is not {encoding or 'UTF-8'} text: save the file as UTF-8, or name its "
             "encoding, as in --encoding cp1252 or --encoding utf-16"
         ) from None
-    text = plain.getvalue()
-    if b"\xef" in text:  # files that were joined have further marks
-        text = text.replace(codecs.BOM_UTF8, b"")
-    if (nul := text.find(b"\0")) >= 0:
-        raise InputError(
-            f"line {line_at(text, nul)} holds a NUL byte: the file is binary or damaged, or "
-            "needs --encoding utf-16"
-        )
+    if (nul := (text := plain.getvalue()).find(b"\0")) >= 0:
+        cause = "the file is binary or damaged, or needs --encoding utf-16"
+        raise InputError(f"line {line_at(text, nul)} holds a NUL byte: {cause}")
     return text
 
 
@@ -133,6 +126,10 @@ def line_at(text: bytes, offset: int) -> int:
 
 def last_line(text: bytes) -> int:
     return line_at(text, len(text) - 1)
+
+
+def truncated(text: bytes, cause: str) -> InputError:
+    return InputError(f"the file is truncated: it ends at line {last_line(text)}, but {cause}")
 
 
 def note_open_end(text: bytes) -> list[str]:

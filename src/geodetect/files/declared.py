@@ -3,18 +3,15 @@
 import shlex
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from itertools import chain
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from geodetect.core.arrays import Integers
 from geodetect.core.checks import InputError
 from geodetect.files import arrow
-from geodetect.files.names import compact, normalized
+from geodetect.files.names import compact, normal
 from geodetect.files.network import Edges, Reading, object_array
 
 WEIGHT_KEYS = {"weight", "value"}
@@ -22,19 +19,13 @@ WEIGHT_KEYS = {"weight", "value"}
 
 def labelled(pairs: Integers, n: int, labels: Iterable[list[str]], reading: Reading) -> Edges:
     """The names are the first labels that tell all vertices apart, or else numbers from 1."""
-    names: np.ndarray = np.arange(1, n + 1)
     for candidates in labels:
-        texts = normalized(arrow.from_texts(candidates))
-        if len(texts) == n and arrow.text_lengths(texts).all() and len(pc.unique(texts)) == n:
-            typed = compact(texts)  # as an edge list with the same names would hold them
-            names = (
-                object_array(typed.to_pylist())
-                if isinstance(typed, pa.Array)
-                else typed.astype(np.int64)
-            )
-            break
-        reading = replace(reading, notes=(*reading.notes, *note_unused_labels(texts.to_pylist())))
-    return Edges(pairs, names, reading)
+        if len(set(texts := list(map(normal, candidates))) - {""}) == n == len(texts):
+            typed = compact(arrow.from_texts(texts))  # as an edge list would hold the same names
+            names = typed.copy() if isinstance(typed, np.ndarray) else object_array(texts)
+            return Edges(pairs, names, reading)
+        reading = reading.noting(*note_unused_labels(texts))
+    return Edges(pairs, np.arange(1, n + 1), reading)
 
 
 def from_ids(
@@ -44,13 +35,12 @@ def from_ids(
     numbers = {id: number for number, id in enumerate(dict.fromkeys(ids or ends))}
     if len(numbers) < len(ids):
         repeats = f"{len(ids) - len(numbers):,} nodes have the id of another, and are that vertex."
-        reading, labels = replace(reading, notes=(*reading.notes, repeats)), []
+        reading, labels = reading.noting(repeats), []
     if "" in numbers or "" in ends:
         raise InputError("a node has no id, or an edge has no source or no target")
-    try:
-        pairs = np.fromiter(map(numbers.__getitem__, ends), np.int64, len(ends)).reshape(-1, 2)
-    except KeyError as error:
-        raise InputError(f"there is an edge to {error}, which is not among the nodes") from None
+    if unknown := next((end for end in ends if end not in numbers), None):
+        raise InputError(f"there is an edge to {unknown!r}, which is not among the nodes")
+    pairs = np.fromiter(map(numbers.__getitem__, ends), np.int64, len(ends)).reshape(-1, 2)
     return labelled(pairs, len(numbers), [*labels, list(numbers)], reading)
 
 

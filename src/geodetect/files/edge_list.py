@@ -8,11 +8,10 @@ from itertools import takewhile
 from geodetect.core.checks import InputError
 from geodetect.files import shapes
 from geodetect.files.columns import Columns
-from geodetect.files.content import last_line, note_open_end
+from geodetect.files.content import last_line, note_open_end, truncated
 from geodetect.files.edges import table_network
 from geodetect.files.ends import Table
 from geodetect.files.header import commented_edges, find_top
-from geodetect.files.headings import proposed_ends
 from geodetect.files.names import as_number, is_whole
 from geodetect.files.network import MAX_FILE_EDGES, Edges, Options, Reading, check_size
 from geodetect.files.rows import COMMENT, SPACED_COMMENT, Layout, Row, note_titles
@@ -44,16 +43,15 @@ def read_text_table(text: bytes, options: Options, comment: re.Pattern[str] = CO
         skipped = layout.sample[:1]
     if not (rows := layout.sample[len(skipped) :]):
         raise InputError(f"no edges after {skipped[-1]}: it is a title, or has a missing end")
-    ends = proposed_ends(headings, max(len(row.cells) for row in layout.sample), options)
-    width = max(layout.width, 0 if layout.blanks else len(headings))
-    read = partial(Columns, layout, rows[0].line, width, skipped[-1].cells if skipped else [])
-    table = Table(headings, [r.cells for r in rows], ends, options, lambda c: read([c]).chunks[c])
+    table = Table(headings, [row.cells for row in rows], options)
+    ends, width = table.ends, max(layout.width, 0 if layout.blanks else len(headings))
+    columns = partial(Columns, layout, rows[0].line, width, skipped[-1].cells if skipped else [])
     commented = commented_edges(layout, ends) if comment is COMMENT else []
     if commented is None:
         return read_text_table(text, options, SPACED_COMMENT)
     if options.columns is None and not table.roles:
         shapes.refuse_other_shapes(table.first, headings, layout)
-    body = read([*ends, *table.rivals])
+    body = columns([*ends, *table.rivals])
     usual = next((row for row in rows if len(row.cells) == width), rows[0])
     for row in body.odd if options.columns is None or abs(ends[1] - ends[0]) > 1 else []:
         _check_width(row, usual, table, layout)
@@ -67,19 +65,19 @@ def read_text_table(text: bytes, options: Options, comment: re.Pattern[str] = CO
     notes += note_open_end(text) * (count > _TYPED_BY_HAND)
     weighted = any("{'weight'" in line for line in layout.lines)
     left_out = len(skipped) + body.headers + len(commented)
-    reading = Reading("edges", weighted, options.bipartite, tuple(notes), left_out)
-    table.chunks, table.place = body.chunks, body.place
-    network = table_network(table, reading, partial(mend_spelling, text, bool(options.columns)))
+    reading = Reading("edges", weighted, notes=tuple(notes), left_out=left_out)
+    table.place, respell = body.place, partial(mend_spelling, text, bool(options.columns))
+    network = table_network(
+        table, lambda c: body.chunks.pop(c, None) or columns([c]).chunks[c], reading, respell
+    )
     declared = _SNAP.search(preamble) or konect
     if not declared or count >= (edges := int(declared["m"] or 0)):
         return network
+    doubt = f"comment gives {edges:,} edges, and the file has {count:,} rows"
     # A file that lists each edge once, and counts it twice, is whole.
     if len(network.names) >= int(declared["n"]) and 2 * count <= edges and text.endswith(b"\n"):
-        return network.noting(f"A comment gives {edges:,} edges, but the file has {count:,} rows.")
-    raise InputError(
-        f"the file is truncated: it ends at line {last_line(text)} after {count:,} edges, but a "
-        f"comment gives {edges:,}. If that is meant, delete the comment"
-    )
+        return network.noting(f"A {doubt}.")
+    raise truncated(text, f"a {doubt}. If that is meant, delete the comment")
 
 
 def _check_width(row: Row, usual: Row, table: Table, layout: Layout) -> None:
@@ -101,10 +99,8 @@ def _check_width(row: Row, usual: Row, table: Table, layout: Layout) -> None:
     surplus = lone and row is long and len(row.cells) > len(table.headings)
     split = surplus or (layout.blanks and words(long) > words(short))
     if split and not all(is_whole(long.cells[end]) for end in table.ends):
-        raise InputError(
-            f"{long} has {len(long.cells)} cells where line {short.line} has {len(short.cells)}, "
-            "so a name may need quotes: put it in double quotes"
-        )
+        cause = f"{long} has more cells than line {short.line}"
+        raise InputError(f"{cause}, so a name may need quotes: put it in double quotes")
     # In aligned columns, a row that is as long with fewer cells has a gap.
     one, other = ("".join(layout.lines[r.line - 1 : r.line]).rstrip() for r in (short, long))
     gap = len(one) == len(other) and one.startswith("  ")

@@ -14,7 +14,7 @@ from functools import cache
 from typing import NamedTuple
 
 from geodetect.core.checks import InputError
-from geodetect.files.headings import MEASURE, Pair, plain, role_ends
+from geodetect.files.headings import MEASURE, Pair, plain, proposed_ends, role_ends
 from geodetect.files.names import Column, as_number, as_texts, as_value, counts_up
 from geodetect.files.network import Options
 from geodetect.files.rows import Cells, refusal
@@ -31,19 +31,17 @@ class Table:
 
     headings: Sequence[object]
     first: Cells  # the first rows, as text
-    ends: Pair
     options: Options
-    read: Callable[[int], list[Column]]  # a whole column, in chunks
     place: Callable[[int], str] = lambda row: f"row {row + 1}"
 
     def __post_init__(self) -> None:
         self.width = max([len(self.headings), *map(len, self.first)])
+        self.ends = proposed_ends(self.headings, self.width, self.options)
         self.roles = len(self.headings) == self.width and role_ends(self.headings) == self.ends
         self.roles &= self.heading(self.ends[1]) + "2" not in map(plain, self.headings)  # alter2
         others = [c for c in range(min(self.width, _MOST_COLUMNS)) if c not in self.ends]
         self.numeric = [c for c in others if any(as_value(v) is not None for v in self.cells(c))]
         self.rivals = list(filter(self._is_rival, others))
-        self.chunks: dict[int, list[Column]] = {}  # of the ends and their rivals
 
     def _is_rival(self, column: int) -> bool:
         """Whether a column could hold ends. Source and target yield only to earlier columns."""
@@ -84,16 +82,16 @@ def overlap(one: Sequence[str], other: Sequence[str]) -> Overlap:
     return Overlap(shared / (len(left | right) + _HANDFUL), shared, len(one) - len(rows))
 
 
-def check_ends(table: Table) -> None:
+def check_ends(table: Table, chunks: dict[int, list[Column]]) -> None:
     """Refuse the proposed ends if the table does not fit them."""
     names = [end for end in table.ends if not table.measures(end)]
     plain_pair = len(names) == 2 or (not names and table.width == 2)  # ids may be like 1.10
     if table.options.columns or (plain_pair and not table.rivals):
         return
-    rows = sum(map(len, table.chunks[table.ends[0]]))
+    rows = sum(map(len, chunks[table.ends[0]]))
     for step in sorted({rows // look + 1 for look in _LOOKS}, reverse=True):
         cells = {
-            c: [cell for chunk in table.chunks[c] for cell in as_texts(chunk[::step]).to_pylist()]
+            c: [cell for chunk in chunks[c] for cell in as_texts(chunk[::step]).to_pylist()]
             for c in sorted(names + table.rivals)
         }
         if not (doubt := _doubt(table, cells)):

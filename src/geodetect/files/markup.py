@@ -18,6 +18,7 @@ from geodetect.files.names import normal
 from geodetect.files.network import Edges, Reading
 
 _GML_TEXT = rb'"[^"]*"|(?m:^#.*)'
+_ENTITY = re.compile(r"&#?\w+;")
 
 
 def _with_igraph(content: bytes, format: str) -> tuple[Any, list[str]]:
@@ -31,28 +32,17 @@ def _with_igraph(content: bytes, format: str) -> tuple[Any, list[str]]:
     return graph, [re.sub(r"\s*(Location:|at) src/.*", "", f"igraph: {w.message}") for w in caught]
 
 
-def _attribute(graph: Any, key: str) -> list[str]:
-    """A vertex attribute as text. igraph holds every number as a float, and none as NaN."""
-    values = graph.vs[key] if key in graph.vs.attributes() else []
-    if values and not isinstance(values[0], str):
-        return [f"{value:.17g}".replace("nan", "") for value in values]
-    return values
-
-
 def _from_igraph(graph: Any, labels: Iterable[Any], format: str, notes: list[str]) -> Edges:
-    weighted = not WEIGHT_KEYS.isdisjoint(graph.es.attributes())
-    reading = Reading(format=format, edge_weights_ignored=weighted, notes=tuple(notes))
+    reading = Reading(format, not WEIGHT_KEYS.isdisjoint(graph.es.attributes()), notes=(*notes,))
     return labelled(igraph_pairs(graph), graph.vcount(), labels, reading)
 
 
 def read_gml(text: bytes) -> Edges:
     if len(re.findall(rb"graph\s*\[", text)) > 1:
-        depth = graphs = 0
-        for token in re.findall(_GML_TEXT + rb"|\bgraph\s*\[|[\[\]]", text):
-            graphs += depth == 0 and token.startswith(b"graph")
-            depth += token.endswith(b"[") - (token == b"]")
-        if graphs > 1:
-            raise InputError("the file holds a second graph: save each in its own file")
+        bare = re.sub(_GML_TEXT, b"", text)
+        for later in list(re.finditer(rb"\bgraph\s*\[", bare))[1:100]:
+            if bare.count(b"[", 0, later.start()) == bare.count(b"]", 0, later.start()):
+                raise InputError("the file holds a second graph: save each in its own file")
     ids: dict[bytes, int] = {}  # igraph takes only small integers
 
     def standard(found: re.Match[bytes]) -> bytes:
@@ -69,15 +59,13 @@ def read_gml(text: bytes) -> Edges:
     spelled = {str(number): id.decode() for id, number in ids.items()}
 
     def labels(key: str) -> list[str]:
-        found = _attribute(graph, key)
+        found = graph.vs[key] if key in graph.vs.attributes() else []
+        if found and not isinstance(found[0], str):  # igraph holds numbers as floats, none as NaN
+            found = [f"{value:.17g}".replace("nan", "") for value in found]
         found = [spelled.get(id, "") for id in found] if key == "id" and ids else found
-        return list(map(_unescaped, found)) if b"&" in text else found
+        return [_ENTITY.sub(lambda entity: html.unescape(entity[0]), label) for label in found]
 
     return _from_igraph(graph, map(labels, ("name", "label", "id")), "gml", warnings)
-
-
-def _unescaped(label: str) -> str:
-    return re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), label)
 
 
 def read_xml(content: bytes) -> Edges:

@@ -2,14 +2,14 @@
 
 import io
 import re
-from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from geodetect.core.arrays import Integers
 from geodetect.core.checks import InputError
-from geodetect.files.content import last_line, line_at, note_open_end, parsing
+from geodetect.files.content import last_line, line_at, note_open_end, parsing, truncated
 from geodetect.files.names import two_sides
 from geodetect.files.network import Edges, Options, Reading, check_size
 
@@ -17,13 +17,7 @@ BANNER = re.compile(rb"\s*%+[ \t]*MatrixMarket[ \t]*(.*)", re.IGNORECASE)
 FIRST_DATA_LINE = re.compile(rb"^[ \t]*[^%\s].*", re.MULTILINE)
 
 
-def from_matrix(
-    matrix: Any,
-    options: Options,
-    format: str,
-    names: int | Sequence[np.ndarray],
-    notes: Sequence[str] = (),
-) -> Edges:
+def from_matrix(matrix: Any, options: Options, format: str, names: int | list[Any]) -> Edges:
     """The network of a dense or sparse matrix. `names` are the labels, or the first number."""
     from scipy.sparse import coo_array
 
@@ -39,34 +33,20 @@ def from_matrix(
     if threshold is not None:
         kept &= values.real > threshold
     elif rows == columns > 3 and len(values) >= 0.45 * rows * (rows - 1):
-        _refuse_similarities(pairs[kept], values[kept], rows)
-    if not kept.all():
-        pairs, cause = (
-            pairs[kept],
-            "0 or missing" if threshold is None else "not above the threshold",
-        )
-        notes = [*notes, f"{len(kept) - len(pairs):,} entries are left out, as they are {cause}."]
-    left, right = (
-        (np.arange(size) + names for size in matrix.shape) if isinstance(names, int) else names
-    )
+        ties = values[kept & (entries.row != entries.col)]
+        if lists_every_pair(pairs[kept], rows) and np.any(ties != ties[0]):
+            span = f"from {ties.real.min():g} to {ties.real.max():g}, as similarities do"
+            advice = "give --threshold T to keep those above T"
+            raise InputError(f"this matrix has a value for nearly every pair, {span}: {advice}")
+    reading = Reading(format, bool(np.any(kept & (values != 1))), bipartite)
+    if left_out := len(kept) - np.count_nonzero(kept):
+        cause = "0 or missing" if threshold is None else "not above the threshold"
+        note = f"{left_out:,} entries are left out, as they are {cause}."
+        pairs, reading = pairs[kept], replace(reading, notes=(note,), left_out=int(left_out))
+    if isinstance(names, int):
+        names = [np.arange(size) + names for size in matrix.shape]
     pairs[:, 1] += rows * bipartite
-    reading = Reading(
-        format=format,
-        edge_weights_ignored=bool(np.any(kept & (values != 1))),
-        bipartite=bipartite,
-        notes=tuple(notes),
-        left_out=len(kept) - len(pairs),
-    )
-    return Edges(pairs, two_sides(left, right) if bipartite else left, reading)
-
-
-def _refuse_similarities(pairs: Integers, values: np.ndarray, n: int) -> None:
-    values = values[pairs[:, 0] != pairs[:, 1]]
-    if lists_every_pair(pairs, n) and np.any(values != values[0]):
-        raise InputError(
-            f"this matrix has a value for nearly every pair, from {values.real.min():g} to "
-            f"{values.real.max():g}, as similarities do: give --threshold T to keep those above T"
-        )
+    return Edges(pairs, two_sides(*names) if bipartite else names[0], reading)
 
 
 def lists_every_pair(pairs: Integers, n: int) -> bool:
@@ -82,9 +62,7 @@ def read_matrix_market(text: bytes, options: Options) -> Edges:
 
     banner, sizes = BANNER.match(text), FIRST_DATA_LINE.search(text)
     if not banner or not sizes:
-        raise InputError(
-            "no Matrix Market banner with sizes: for an edge list, give --format edges"
-        )
+        raise InputError("no Matrix Market banner and sizes: for an edge list, give --format edges")
     kind, size_line = banner[1].lower().split(), line_at(text, sizes.start())
     sparse = b"array" not in kind
     if not re.fullmatch(rb"(\s*\d{1,18}\b){%d}\s*" % (2 + sparse), sizes[0]):
@@ -93,14 +71,11 @@ def read_matrix_market(text: bytes, options: Options) -> Edges:
     entries = declared[0] if sparse else rows * columns
     check_size(rows + columns * (rows != columns), entries)
     if entries > len(text) or (sparse and last_line(text) - size_line < entries):
-        raise InputError(
-            f"the file is truncated: it ends at line {last_line(text)}, but line {size_line} "
-            f"promises {entries:,} entries"
-        )
+        raise truncated(text, f"line {size_line} promises {entries:,} entries")
     if sparse and not options.bipartite and options.threshold is None:
         kind[3:] = [b"general"]  # or else each edge would be mirrored into a repeat
     # The reader takes only a standard banner, and no empty line among the comments.
     standard = b"%%MatrixMarket " + b" ".join(kind) + b"\n%" * (size_line - 2) + b"\n"
     with parsing("Matrix Market"):
         matrix = mmread(io.BytesIO(standard + text[sizes.start() :].rstrip() + b"\n"))
-    return from_matrix(matrix, options, "mtx", 1, note_open_end(text))
+    return from_matrix(matrix, options, "mtx", 1).noting(*note_open_end(text))

@@ -61,18 +61,8 @@ def normalized(texts: pa.Array) -> pa.Array:
 
 
 def as_texts(column: Column) -> pa.Array:
-    return pc.cast(_as_arrow(column), pa.string())
-
-
-def _as_arrow(column: Column) -> pa.Array:
-    return arrow.from_integers(column) if isinstance(column, np.ndarray) else column
-
-
-def first_empty(chunks: list[Column]) -> int | None:
-    for place, chunk in enumerate(chunks):
-        if isinstance(chunk, pa.Array) and not (lengths := arrow.text_lengths(chunk)).all():
-            return sum(map(len, chunks[:place])) + int(np.argmin(lengths))
-    return None
+    is_text = isinstance(column, pa.Array)
+    return column if is_text else pc.cast(arrow.from_integers(column), pa.string())
 
 
 def compact(texts: pa.Array) -> Column:
@@ -81,53 +71,34 @@ def compact(texts: pa.Array) -> Column:
         return np.empty(0, np.int64)
     bounds, data = arrow.text_buffers(texts)
     lengths, used = np.diff(bounds), data[bounds[0] : bounds[-1]]
-    if not 0 < lengths.min() <= lengths.max() <= _SAFE_DIGITS:
+    short = 0 < lengths.min() <= lengths.max() <= _SAFE_DIGITS
+    if not short or used.min() < ord("0") or used.max() > ord("9"):
         return texts
-    if used.min() < ord("0") or used.max() > ord("9"):
-        return texts
-    if np.any((data.take(bounds[:-1]) == ord("0")) & (lengths > 1)):
-        return texts
-    narrow = lengths.max() < 10  # which halves the memory
-    return arrow.to_numbers(pc.cast(texts, pa.int32() if narrow else pa.int64()))
+    padded = np.any((data.take(bounds[:-1]) == ord("0")) & (lengths > 1))
+    return texts if padded else arrow.to_numbers(pc.cast(texts, pa.int64()))
 
 
-def number_vertices(chunks: list[Column]) -> tuple[Integers, np.ndarray]:
-    """The (m, 2) vertex numbers of the edges, and the name of each vertex.
-
-    `chunks` holds the first ends and then the second. It is emptied, to free its memory.
-    """
-    given, chunks = chunks, [chunk for chunk in chunks if len(chunk)]
-    given.clear()
-    ends = sum(map(len, chunks))
-    if ends == 0:
-        return np.empty((0, 2), np.int64), np.empty(0, np.int64)
-    if (
-        _are_integers(chunks)
-        and min(map(np.min, chunks)) >= 0
-        and (top := int(max(map(np.max, chunks)))) < 4 * ends
-    ):
-        numbers: np.ndarray | None
-        seen = np.zeros(top + 1, np.bool_)
-        for chunk in chunks:
-            seen[chunk] = True
-        numbers = None if seen.all() else np.cumsum(seen, dtype=np.int32) - 1
-        names = np.flatnonzero(seen)
-    else:
-        chunks, distinct = _encode_chunks(chunks)
-        pa.default_memory_pool().release_unused()
-        numbers, names = _sort_names(distinct)
-    pairs, written = np.empty((ends // 2, 2), np.int64), 0
-    for chunk in chunks:
-        side, row = divmod(written, len(pairs))
-        pairs[row : row + len(chunk), side] = chunk if numbers is None else numbers.take(chunk)
-        written += len(chunk)
-    del chunks, chunk
+def number_vertices(one: list[Column], other: list[Column]) -> tuple[Integers, np.ndarray]:
+    """The (m, 2) vertex numbers of the edges between two columns, and the name of each vertex."""
+    if _are_integers(one + other):
+        pairs = np.empty((sum(map(len, one)), 2), np.int64)
+        np.concatenate(one, out=pairs[:, 0])
+        np.concatenate(other, out=pairs[:, 1])
+        if pairs.min(initial=0) >= 0 and (top := pairs.max(initial=0)) <= 4 * pairs.size:
+            del one, other  # as memory is short with 10⁸ edges
+            seen = np.zeros(top + 1, np.bool_)
+            seen[pairs] = True
+            return pairs if seen.all() else (np.cumsum(seen) - 1)[pairs], np.flatnonzero(seen)
+        del pairs
+    codes, distinct = encode(one + other)
+    del one, other
     pa.default_memory_pool().release_unused()
-    return pairs, names
+    numbers, names = _sort_names(distinct)
+    return np.stack(np.split(numbers[codes], 2), axis=1, dtype=np.int64), names
 
 
 def number_texts(one: list[str], other: list[str]) -> tuple[Integers, np.ndarray]:
-    return number_vertices([compact(arrow.from_texts(side)) for side in (one, other)])
+    return number_vertices([compact(arrow.from_texts(one))], [compact(arrow.from_texts(other))])
 
 
 def two_sides(left: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -144,29 +115,22 @@ def encode(chunks: list[Column]) -> tuple[Integers, pa.Array]:
     """Each name as its place among the distinct ones, which are in the order of their first use."""
     if not any(map(len, chunks)):
         return np.empty(0, np.int64), arrow.from_texts([])
-    codes, distinct = _encode_chunks(chunks)
-    return np.concatenate(codes), distinct
-
-
-def _encode_chunks(chunks: list[Column]) -> tuple[list[Integers], pa.Array]:
-    convert = _as_arrow if _are_integers(chunks) else as_texts
-    encoded = pc.dictionary_encode(pa.chunked_array(list(map(convert, chunks))))
-    codes = [arrow.to_numbers(chunk.indices) for chunk in encoded.chunks]
-    return codes, encoded.chunks[-1].dictionary
+    convert = arrow.from_integers if _are_integers(chunks) else as_texts
+    encoded = pc.dictionary_encode(pa.chunked_array(list(map(convert, chunks)))).chunks
+    return np.concatenate([arrow.to_numbers(c.indices) for c in encoded]), encoded[-1].dictionary
 
 
 def _sort_names(distinct: pa.Array) -> tuple[Integers, np.ndarray]:
     """The vertex of each distinct spelling, and the name of each vertex."""
     if distinct.type == pa.int64():
-        names, numbers = np.unique(arrow.to_numbers(distinct), return_inverse=True)
-        return numbers, names
+        return np.unique(arrow.to_numbers(distinct), return_inverse=True)[::-1]
     texts, spellings = normalized(distinct), None
     if not texts.equals(distinct):  # some spellings may be one name
         spellings, texts = encode([texts])
     # By length and then by bytes, which puts integers in their usual order.
     keys = pa.Table.from_arrays([pc.binary_length(texts), texts], "ab")
-    order = arrow.to_numbers(pc.sort_indices(keys, [("a", "ascending"), ("b", "ascending")]))
+    order = pc.sort_indices(keys, [("a", "ascending"), ("b", "ascending")])
     numbers = np.empty(len(order), np.int32)
-    numbers[order] = np.arange(len(order))
-    names = object_array(texts.take(arrow.from_integers(order)).to_pylist())
+    numbers[arrow.to_numbers(order)] = np.arange(len(order))
+    names = object_array(texts.take(order).to_pylist())
     return numbers if spellings is None else numbers[spellings], names

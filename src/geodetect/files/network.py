@@ -51,6 +51,9 @@ class Reading:
     notes: tuple[str, ...] = ()
     left_out: int = 0  # rows that are no edges, each for a reason that a note gives
 
+    def noting(self, *notes: str) -> Reading:
+        return replace(self, notes=(*self.notes, *notes))
+
 
 class Edges(NamedTuple):
     """What a reader hands over. The graph is built from it once the file's text is freed."""
@@ -60,7 +63,7 @@ class Edges(NamedTuple):
     reading: Reading
 
     def noting(self, *notes: str) -> Edges:
-        return self._replace(reading=replace(self.reading, notes=(*self.reading.notes, *notes)))
+        return self._replace(reading=self.reading.noting(*notes))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

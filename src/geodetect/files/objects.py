@@ -1,7 +1,6 @@
 """Networks from other libraries' objects."""
 
-from collections.abc import Iterator
-from itertools import chain, count
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from geodetect.core.checks import InputError
 from geodetect.files.declared import igraph_pairs, note_unused_labels
 from geodetect.files.edge_list import read_text_table
+from geodetect.files.formats import SHAPES
 from geodetect.files.matrices import from_matrix
 from geodetect.files.network import Edges, Options, Reading, object_array
 from geodetect.files.tables import from_frame
@@ -26,9 +26,8 @@ def from_object(source: Any, options: Options) -> Edges:
     is_frame, shape = isinstance(source, pd.DataFrame), options.format
     if ("scipy" in libraries and hasattr(source, "tocoo")) or (shape == "matrix" and not is_frame):
         options.allow(subject, "bipartite", "threshold", *["format"] * (shape == "matrix"))
-        return from_matrix(
-            source if "scipy" in libraries else np.asarray(source), options, "matrix", 0
-        )
+        matrix = source if "scipy" in libraries else np.asarray(source)
+        return from_matrix(matrix, options, "matrix", 0)
     rows = isinstance(source, list | tuple) and all(isinstance(r, list | tuple) for r in source)
     if not (is_frame or rows or (isinstance(source, np.ndarray) and source.ndim == 2)):
         raise InputError(
@@ -36,7 +35,7 @@ def from_object(source: Any, options: Options) -> Edges:
             f"or a graph of networkx, igraph or geodetect, not {type(source).__name__}"
         )
     frame = pd.DataFrame(source if is_frame or len(source) else np.empty((0, 2), np.int64))
-    if shape in ("matrix", "adjlist", "sif", "transposed"):
+    if shape in SHAPES[1:]:
         labelled = shape == "matrix"
         return read_text_table(frame.to_csv(index=labelled, header=labelled).encode(), options)
     options.allow(subject, "columns", "bipartite", "threshold", "values")
@@ -51,26 +50,12 @@ def from_object(source: Any, options: Options) -> Edges:
 
 
 def _from_networkx(graph: Any) -> Edges:
-    names = list(graph)
-    numbers = dict(zip(names, count()))
-    # The adjacency's plain dicts are much faster to walk than the view of the edges.
-    rows = list(map(dict(graph.adjacency()).__getitem__, names))
-    tails = np.repeat(np.arange(len(names)), np.fromiter(map(len, rows), np.int64, len(rows)))
-    heads = np.fromiter(map(numbers.__getitem__, chain.from_iterable(rows)), np.int64, len(tails))
-    copies = ((tails <= heads) | graph.is_directed()).astype(np.int64)
-    attributes = _values(rows)
-    if graph.is_multigraph():
-        parallel = list(attributes)
-        copies *= np.fromiter(map(len, parallel), np.int64, len(parallel))
-        attributes = _values(parallel)
-    weighted = any("weight" in data for data in filter(None, attributes))
-    reading = Reading(format="networkx", edge_weights_ignored=weighted)
-    pairs = np.stack([tails, heads], axis=1).repeat(copies, axis=0)
-    return Edges(pairs, object_array(names), reading)
-
-
-def _values(mappings: list[Any]) -> Iterator[Any]:
-    return chain.from_iterable(mapping.values() for mapping in mappings)
+    numbers, ends, weighted = dict(zip(graph, count())), [], False
+    for one, other, attributes in graph.edges(data=True):
+        ends += numbers[one], numbers[other]
+        weighted |= "weight" in attributes
+    pairs = np.array(ends, np.int64).reshape(-1, 2)
+    return Edges(pairs, object_array(list(graph)), Reading("networkx", weighted))
 
 
 def _from_igraph(graph: Any) -> Edges:

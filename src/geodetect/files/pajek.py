@@ -8,7 +8,7 @@ import numpy as np
 
 from geodetect.core.arrays import Integers
 from geodetect.core.checks import InputError
-from geodetect.files.content import last_line, line_at, note_open_end, parsing
+from geodetect.files.content import line_at, note_open_end, parsing, truncated
 from geodetect.files.declared import choose_part, labelled
 from geodetect.files.network import Edges, Options, Reading, check_size
 
@@ -44,10 +44,7 @@ def read_pajek(text: bytes, options: Options) -> Edges:
     sections = networks[choose_part(list(networks), list(networks), options.part)]
     sizes = [int(size) for size in re.findall(rb"\d{1,18}", sections[0][0][2].partition(b"%")[0])]
     if len(sections) < 2 or not sizes:
-        raise InputError(
-            f"the file is truncated: it ends at line {last_line(text)} with no *Edges or *Arcs "
-            "after the number of *Vertices"
-        )
+        raise truncated(text, "no *Edges or *Arcs follow the number of *Vertices")
     n, left = sizes[0], sum(sizes[1:2])
     check_size(n, 0)
     pieces, weighted = [], False
@@ -69,10 +66,7 @@ def read_pajek(text: bytes, options: Options) -> Edges:
     labels = [""] * (n if vertices else 0)
     for number, quoted, bare in vertices:
         labels[int(number) - 1] = html.unescape(quoted) if "&#" in quoted else quoted or bare
-    notes = tuple(note_open_end(text))
-    reading = Reading(
-        format="pajek", edge_weights_ignored=weighted, bipartite=left > 0, notes=notes
-    )
+    reading = Reading("pajek", weighted, bipartite=left > 0).noting(*note_open_end(text))
     return labelled(pairs - 1, n, [labels], reading)
 
 

@@ -71,14 +71,21 @@ def read_network(
 ) -> Network:
     """The simple undirected graph in `source`, with its vertex names.
 
-    `source` is a path, an (m, 2) array or a pandas frame of edges, a scipy sparse adjacency matrix,
-    or a graph of networkx, igraph or this package. A file's `format`, and any `header`,
-    are recognised unless they are given; its `encoding` is UTF-8 unless that is given. `columns`
-    picks the two ends in a table, by heading or by number from 1. `bipartite` keeps apart the names
-    of the two ends. `threshold` keeps the entries of a matrix that are above it, or the rows whose
-    column `values` is. `part` picks a sheet, a member of an archive, a MATLAB variable or a Pajek
-    network. An option that does not apply is refused.
+    Parameters
+    ----------
+    source : a path, an (m, 2) array or a pandas frame of edges, a scipy sparse adjacency matrix,
+        or a graph of networkx, igraph or this package. Options that do not apply are refused.
+    format : such as "edges", "matrix" or "gml". By default the content decides.
+    columns : the two ends in a table, by heading or by number from 1.
+    header : whether a table starts with one. By default that is recognised.
+    bipartite : keeps apart the names of the two ends.
+    encoding : that of a text file. By default UTF-8.
+    threshold, values : keep the entries of a matrix, or the rows of a table, that are above
+        `threshold`. `values` names the column, if there are several.
+    part : a sheet, a member of an archive, a MATLAB variable or a Pajek network.
 
+    Examples
+    --------
     >>> read_network([("ann", "bob"), ("bob", "cy")])
     Network(n=3, m=2, format='array')
     """

@@ -91,8 +91,8 @@ def read_matrix(layout: Layout, options: Options) -> Edges:
             )
         names = headings = names or headings
     left = object_array(names) if names else np.arange(len(matrix)) + 1
-    sides = left, object_array(headings) if headings else np.arange(len(matrix.T)) + 1
-    return from_matrix(matrix, options, "matrix", sides, note_titles(every[: -len(rows)]))
+    sides = [left, object_array(headings) if headings else np.arange(len(matrix.T)) + 1]
+    return from_matrix(matrix, options, "matrix", sides).noting(*note_titles(every[: -len(rows)]))
 
 
 def refuse_other_shapes(first: Cells, headings: list[str], layout: Layout | None = None) -> None:

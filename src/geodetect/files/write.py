@@ -19,13 +19,29 @@ from geodetect.core.graph import Graph
 from geodetect.files import arrow
 from geodetect.files.content import blaming
 from geodetect.files.formats import WRITTEN, WRITTEN_SUFFIXES, format_of_suffix
+from geodetect.files.names import as_texts
 from geodetect.files.network import object_array
 
 _ROWS_AT_ONCE = 1 << 20
-_GRAPHML_START = (
-    '<?xml version="1.0" encoding="UTF-8"?>\n'
-    '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
-)
+_BANNER = "%%MatrixMarket matrix coordinate pattern symmetric\n% {comment}\n{n} {n} {m}\n"
+_SNAP = "# {comment}\n# A loop stands for an isolated vertex.\n# Nodes: {n} Edges: {m}\n"
+# The start of a file, each vertex, what comes before the edges, each edge, and the end.
+_TEMPLATES = {
+    "edges": (_SNAP, "", "", "{}\t{}\n", ""),
+    ".csv": ("source,target\n", "", "", "{},{}\n", ""),
+    "mtx": (_BANNER, "", "", "{} {}\n", ""),
+    "pajek": ("% {comment}\n*Vertices {n}\n", '{} "{}"\n', "*Edges\n", "{} {}\n", ""),
+    "gml": (
+        'Creator "{comment}"\ngraph [\n',
+        *(' node [ id {} label "{}" ]\n', "", " edge [ source {} target {} ]\n", "]\n"),
+    ),
+    "graphml": (
+        '<?xml version="1.0" encoding="UTF-8"?>\n'
+        '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
+        '<desc>{comment}</desc>\n<graph edgedefault="undirected">\n',
+        *('<node id="{}"/>\n', "", '<edge source="{}" target="{}"/>\n', "</graph>\n</graphml>\n"),
+    ),
+}
 # What a spreadsheet would run as a formula, or turn into a number, a date or a truth value.
 _NOT_TEXT = re.compile(
     r"""[=+\-@'#\s] | \(?[$€£.,]?\d[\d\s.,:/%)-]*(e[+-]?\d+|[ap]m?)?$ | (true|false)$
@@ -54,61 +70,24 @@ def write_graph(graph: Graph, path: Path, *, comment: str) -> None:
         edges = np.concatenate([edges, vertices[graph.degrees() == 0].repeat(2, axis=1)])
     if format == "parquet":
         return write_table({"source": edges[:, 0], "target": edges[:, 1]}, path)
+    if format == "mtx":  # which holds the lower half
+        edges = edges[:, ::-1]
+    start, vertex, middle, edge, end = _TEMPLATES.get(suffix) or _TEMPLATES[str(format)]
     with _open(path) as file:
-        for template, rows in _sections(suffix, comment, vertices, edges):
-            if rows is None:
-                file.write(template.encode())
-            else:
-                file.writelines(_fill(template, rows))
-
-
-def _sections(
-    suffix: str, comment: str, vertices: Integers, edges: Integers
-) -> list[tuple[str, Integers | None]]:
-    """The parts of a file: fixed text, or a template with the rows that fill it."""
-    n, m = len(vertices), len(edges)
-    match format_of_suffix(suffix):
-        case "mtx":
-            banner = "%%MatrixMarket matrix coordinate pattern symmetric"
-            return [(f"{banner}\n% {comment}\n{n} {n} {m}\n", None), ("{} {}\n", edges[:, ::-1])]
-        case "pajek":
-            start = f"% {comment}\n*Vertices {n}\n"
-            labels = ('{} "{}"\n', vertices.repeat(2, axis=1))
-            return [(start, None), labels, ("*Edges\n", None), ("{} {}\n", edges)]
-        case "gml":
-            return [
-                (f'Creator "{comment}"\ngraph [\n', None),
-                (' node [ id {} label "{}" ]\n', vertices.repeat(2, axis=1)),
-                (" edge [ source {} target {} ]\n", edges),
-                ("]\n", None),
-            ]
-        case "graphml":
-            return [
-                (
-                    f'{_GRAPHML_START}<desc>{comment}</desc>\n<graph edgedefault="undirected">\n',
-                    None,
-                ),
-                ('<node id="{}"/>\n', vertices),
-                ('<edge source="{}" target="{}"/>\n', edges),
-                ("</graph>\n</graphml>\n", None),
-            ]
-    if suffix == ".csv":
-        return [("source,target\n", None), ("{},{}\n", edges)]
-    start = f"# {comment}\n# A loop stands for an isolated vertex.\n# Nodes: {n} Edges: {m}\n"
-    return [(start, None), ("{}\t{}\n", edges)]
+        file.write(start.format(comment=comment, n=graph.n, m=len(edges)).encode())
+        file.writelines(_fill(vertex, vertices.repeat(2, axis=1)) if vertex else ())
+        file.write(middle.encode())
+        file.writelines(_fill(edge, edges))
+        file.write(end.encode())
 
 
 def _fill(template: str, rows: Integers) -> Iterator[bytes]:
-    first, *others = template.split("{}")
+    """The template for each row, with its numbers in place of the braces."""
+    *texts, glue = arrow.from_texts([*template.split("{}"), ""])
     for start in range(0, len(rows), _ROWS_AT_ONCE):
-        parts = [arrow.from_texts([first])[0]]
-        for column, text in zip(rows[start : start + _ROWS_AT_ONCE].T, others, strict=True):
-            parts += [
-                pc.cast(arrow.from_integers(column), pa.string()),
-                arrow.from_texts([text])[0],
-            ]
-        lines = pc.binary_join_element_wise(*parts, arrow.from_texts([""])[0])
-        bounds, data = arrow.text_buffers(lines)
+        numbers = map(as_texts, rows[start : start + _ROWS_AT_ONCE].T)
+        parts = [part for pair in zip(texts[:-1], numbers, strict=False) for part in pair]
+        bounds, data = arrow.text_buffers(pc.binary_join_element_wise(*parts, texts[-1], glue))
         yield data[bounds[0] : bounds[-1]].tobytes()
 
 
