@@ -109,10 +109,8 @@ def plain_text(content: bytes, encoding: str | None) -> bytes:
             raise InputError("this is binary data, in no format that is read here") from None
         unread = len(error.object) - error.start if isinstance(error, UnicodeDecodeError) else 0
         line = line_at(content, source.tell() - unread)
-        raise InputError(
-            f"line {line} is not {encoding or 'UTF-8'} text: save the file as UTF-8, or name its "
-            "encoding, as in --encoding cp1252 or --encoding utf-16"
-        ) from None
+        advice = "save it as UTF-8, or name its encoding, as in --encoding cp1252 or utf-16"
+        raise InputError(f"line {line} is not {encoding or 'UTF-8'} text: {advice}") from None
     if (nul := (text := plain.getvalue()).find(b"\0")) >= 0:
         cause = "the file is binary or damaged, or needs --encoding utf-16"
         raise InputError(f"line {line_at(text, nul)} holds a NUL byte: {cause}")

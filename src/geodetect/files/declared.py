@@ -1,16 +1,20 @@
 """Networks that declare their vertices, and the names that those get."""
 
-import shlex
+import csv
+import io
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import chain
+from collections.abc import Iterable
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from geodetect.core.arrays import Integers
 from geodetect.core.checks import InputError
 from geodetect.files import arrow
+from geodetect.files.content import parsing, plain_text
+from geodetect.files.header import plain
 from geodetect.files.names import compact, normal
 from geodetect.files.network import Edges, Reading, object_array
 
@@ -19,29 +23,28 @@ WEIGHT_KEYS = {"weight", "value"}
 
 def labelled(pairs: Integers, n: int, labels: Iterable[list[str]], reading: Reading) -> Edges:
     """The names are the first labels that tell all vertices apart, or else numbers from 1."""
+    found = Edges(pairs, np.arange(1, n + 1), reading)
     for candidates in labels:
         if len(set(texts := list(map(normal, candidates))) - {""}) == n == len(texts):
             typed = compact(arrow.from_texts(texts))  # as an edge list would hold the same names
-            names = typed.copy() if isinstance(typed, np.ndarray) else object_array(texts)
-            return Edges(pairs, names, reading)
-        reading = reading.noting(*note_unused_labels(texts))
-    return Edges(pairs, np.arange(1, n + 1), reading)
+            names = object_array(texts) if isinstance(typed, pa.Array) else typed.copy()
+            return found._replace(names=names)
+        found = found.noting(*note_unused_labels(texts))
+    return found
 
 
-def from_ids(
-    ids: list[str], ends: list[str], labels: Sequence[list[str]], reading: Reading
-) -> Edges:
+def from_ids(ids: list[str], ends: list[str], labels: list[list[str]], reading: Reading) -> Edges:
     """`ends` has the two ids of each edge in turn. Without any nodes, the edges declare them."""
     numbers = {id: number for number, id in enumerate(dict.fromkeys(ids or ends))}
-    if len(numbers) < len(ids):
-        repeats = f"{len(ids) - len(numbers):,} nodes have the id of another, and are that vertex."
-        reading, labels = reading.noting(repeats), []
     if "" in numbers or "" in ends:
         raise InputError("a node has no id, or an edge has no source or no target")
-    if unknown := next((end for end in ends if end not in numbers), None):
-        raise InputError(f"there is an edge to {unknown!r}, which is not among the nodes")
-    pairs = np.fromiter(map(numbers.__getitem__, ends), np.int64, len(ends)).reshape(-1, 2)
-    return labelled(pairs, len(numbers), [*labels, list(numbers)], reading)
+    pairs = np.fromiter(map(numbers.get, ends, repeat(-1)), np.int64, len(ends))
+    if pairs.min(initial=0) < 0:
+        raise InputError(f"there is an edge to {ends[pairs.argmin()]!r}, which is no node")
+    repeats = max(len(ids) - len(numbers), 0)
+    notes = [f"{repeats:,} nodes have the id of another, and are that vertex."] * (repeats > 0)
+    labels = [*labels * (not repeats), list(numbers)]
+    return labelled(pairs.reshape(-1, 2), len(numbers), labels, reading).noting(*notes)
 
 
 def igraph_pairs(graph: Any) -> Integers:
@@ -58,12 +61,13 @@ def note_unused_labels(labels: list[Any]) -> list[str]:
     return [f"The labels do not serve as names, as {cause}."]
 
 
-def choose_part(names: Sequence[str], likely: Sequence[str], part: str | None) -> str:
-    """The sheet, member, variable or network to read: the one given, or the only likely one."""
-    if part is None and len(likely) == 1:
-        return likely[0]
-    if part is not None and part in names:
-        return part
-    choices = ", or ".join(f"--part {shlex.quote(name)}" for name in (likely or names)[:20])
-    cause = "the file holds several things" if part is None else f"there is no part {part!r}"
-    raise InputError(f"{cause}: give {choices}" if names else "the file holds no network")
+def with_nodes(found: Edges, table: bytes) -> Edges:
+    """Add the names and the isolated vertices of a table of nodes."""
+    with parsing("nodes.csv"):
+        lines = io.StringIO(plain_text(table, None).decode())
+        rows = filter(None, csv.reader(lines, skipinitialspace=True))
+        columns = {plain(heading): cells for heading, *cells in zip(*rows, strict=False)}
+    if found.reading.bipartite or not (ids := columns.get("index") or columns.get("id")):
+        return found
+    labels = [columns.get(key, []) for key in ("name", "label")]
+    return from_ids(ids, list(map(str, found.names[found.pairs.ravel()])), labels, found.reading)

@@ -9,8 +9,7 @@ from geodetect.core.checks import InputError
 from geodetect.files import shapes
 from geodetect.files.columns import Columns
 from geodetect.files.content import last_line, note_open_end, truncated
-from geodetect.files.edges import table_network
-from geodetect.files.ends import Table
+from geodetect.files.ends import Table, table_network
 from geodetect.files.header import commented_edges, find_top
 from geodetect.files.names import as_number, is_whole
 from geodetect.files.network import MAX_FILE_EDGES, Edges, Options, Reading, check_size

@@ -90,17 +90,15 @@ def read_xml(content: bytes) -> Edges:
 def _walk_xml(content: bytes) -> Edges:
     """Nested graphs are flattened."""
     ends: list[str] = []
-    ids, labels, keys, weighted, path, graphs = [], [], set(), False, [""], 0
+    ids, labels, keys, weighted, path = [], [], set(), False, [""]
     for event, element in ElementTree.iterparse(io.BytesIO(content), ("start", "end")):
         if event == "start":
             path.append(element.tag.rpartition("}")[2])
-            if path[1] not in ("graphml", "gexf"):
-                raise InputError(f"this XML file holds <{path[1]}>: export it as GraphML or GEXF")
+            if (format := path[1]) not in ("graphml", "gexf"):
+                raise InputError(f"this XML file holds <{format}>: export it as GraphML or GEXF")
             continue
-        tag, get, format = path[-1], element.get, path[1]
-        path.pop()
-        graphs += tag == "graph" and len(path) == 2
-        if tag == "hyperedge" or graphs > 1:
+        tag, get = path.pop(), element.get
+        if tag == "hyperedge" or (tag == format and element.findall("{*}graph")[1:]):
             raise InputError("the file holds a hyperedge or a second graph")
         if tag == "key":  # which is for everything, unless it says otherwise
             meaning, owner = get("attr.name", "").lower(), get("for", "all")
@@ -115,7 +113,7 @@ def _walk_xml(content: bytes) -> Edges:
             ends += get("source", ""), get("target", "")
             weighted |= get("weight") is not None
             element.clear()
-    return from_ids(ids, ends, [labels], Reading(format=format, edge_weights_ignored=weighted))
+    return from_ids(ids, ends, [labels], Reading(format, weighted))
 
 
 def read_json(text: bytes) -> Edges:
@@ -132,19 +130,15 @@ def read_json(text: bytes) -> Edges:
         nodes, links = ([{**_data(item), **item} for item in x] for x in (nodes, found[keys[0]]))
         ends = [link[side] for link in links for side in ("source", "target")]
     id, name, label = ([_text(n.get(key)) for n in nodes] for key in ("id", "name", "label"))
-    places, wanted = list(map(str, range(len(nodes)))), set(map(_text, ends))
-    # Links name their ends by id or by name. Numbers that are neither are places in the list.
-    numbers = all(type(end) is int for end in ends)
-    choices = [id] if any(id) else [places] * numbers + [name]
-    if numbers and all(isinstance(node.get("id"), str) for node in nodes) and not wanted & set(id):
-        choices = [places]
-    ids = next((ids for ids in choices if wanted <= set(ids)), choices[0])
     if len({json.dumps(node.get("id")) for node in nodes}) > len(set(id)):
         raise InputError("an id occurs both as text and as a number: give the ids one type")
-    weighted = any(not WEIGHT_KEYS.isdisjoint(link) for link in links)
-    labels = [id, name, label] if ids is places else [name] * (ids is id)
-    reading = Reading(format="json", edge_weights_ignored=weighted)
-    return from_ids(ids, list(map(_text, ends)), labels, reading)
+    reading = Reading("json", any(not WEIGHT_KEYS.isdisjoint(link) for link in links))
+    # Links name their ends by id or by name. Numbers that are no ids are places in the list.
+    numbers, ends = all(type(end) is int for end in ends), list(map(_text, ends))
+    words = all(isinstance(node.get("id"), str) for node in nodes) and set(id).isdisjoint(ends)
+    if numbers and (words or not any(id)) and max(map(int, ends), default=0) < len(nodes):
+        return from_ids(list(map(str, range(len(nodes)))), ends, [id, name, label], reading)
+    return from_ids(id if any(id) else name, ends, [name] * any(id), reading)
 
 
 def _data(item: dict[str, Any]) -> dict[str, Any]:

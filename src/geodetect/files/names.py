@@ -19,10 +19,11 @@ from geodetect.files.network import object_array
 
 Column: TypeAlias = Integers | pa.Array
 NULL_WORDS = r"(?i:[-.?]|na|nan|null|none|n/a|<na>|\\N)"
+SPREADSHEET_ERROR = r"#(?:N/A|NAME\?|(?:DIV/0|REF|VALUE|NUM|NULL|DATE)!)"
 _TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
+WHOLE = re.compile(r"-?[0-9]+")
 _SAFE_DIGITS = 18
 _ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f]")
-WHOLE = re.compile(r"-?[0-9]+")
 
 
 def is_whole(name: str) -> bool:

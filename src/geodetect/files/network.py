@@ -21,7 +21,7 @@ MAX_FILE_VERTICES = 10**8
 MAX_FILE_EDGES = 3 * 10**8
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Options:
     """What the user has said about a source; see `read_network`."""
 
@@ -51,9 +51,6 @@ class Reading:
     notes: tuple[str, ...] = ()
     left_out: int = 0  # rows that are no edges, each for a reason that a note gives
 
-    def noting(self, *notes: str) -> Reading:
-        return replace(self, notes=(*self.notes, *notes))
-
 
 class Edges(NamedTuple):
     """What a reader hands over. The graph is built from it once the file's text is freed."""
@@ -63,7 +60,7 @@ class Edges(NamedTuple):
     reading: Reading
 
     def noting(self, *notes: str) -> Edges:
-        return self._replace(reading=self.reading.noting(*notes))
+        return self._replace(reading=replace(self.reading, notes=(*self.reading.notes, *notes)))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

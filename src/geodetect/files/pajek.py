@@ -8,8 +8,9 @@ import numpy as np
 
 from geodetect.core.arrays import Integers
 from geodetect.core.checks import InputError
+from geodetect.files.containers import choose_part
 from geodetect.files.content import line_at, note_open_end, parsing, truncated
-from geodetect.files.declared import choose_part, labelled
+from geodetect.files.declared import labelled
 from geodetect.files.network import Edges, Options, Reading, check_size
 
 _SECTION = re.compile(rb"\n[ \t]*\*[ \t]*([a-zA-Z]+)(.*)")
@@ -66,8 +67,8 @@ def read_pajek(text: bytes, options: Options) -> Edges:
     labels = [""] * (n if vertices else 0)
     for number, quoted, bare in vertices:
         labels[int(number) - 1] = html.unescape(quoted) if "&#" in quoted else quoted or bare
-    reading = Reading("pajek", weighted, bipartite=left > 0).noting(*note_open_end(text))
-    return labelled(pairs - 1, n, [labels], reading)
+    reading = Reading("pajek", weighted, bipartite=left > 0)
+    return labelled(pairs - 1, n, [labels], reading).noting(*note_open_end(text))
 
 
 def _pairs(kind: bytes, body: bytes, n: int, left: int) -> Integers:

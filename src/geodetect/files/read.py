@@ -12,22 +12,23 @@ import numpy as np
 
 from geodetect.core.checks import InputError, check_choice, check_real
 from geodetect.core.graph import Graph
-from geodetect.files import containers, markup, matrices, metis, pajek, tables
+from geodetect.files import markup, matrices, pajek, tables
+from geodetect.files.containers import CONTAINER, choose_member
 from geodetect.files.content import blaming, plain_text, read_bytes, unpacked
+from geodetect.files.declared import with_nodes
 from geodetect.files.edge_list import read_text_table
 from geodetect.files.formats import FORMATS, SHAPES, format_of_suffix
 from geodetect.files.network import Edges, Network, Options, Reading
-from geodetect.files.objects import from_object
 
 _BINARY_SIGNS = {
     "parquet": rb"PAR1[^ -~]",
     "mat": rb"MATLAB \d\.\d MAT-file",
     "npz": rb"PK\x03\x04(?s:.{26})\w+\.npy",
-    "zip": containers.CONTAINER,
+    "zip": CONTAINER,
     "graphml": rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*<\0?([?!]|graphml|gexf|g\0)",
 }
 _TEXT_SIGNS = {
-    "mtx": matrices.BANNER.pattern,
+    "mtx": matrices.BANNER,
     "pajek": rb"(\s|%.*\n)*+\*(network|vertices|partition|vector|permutation|cluster)\b",
     "gml": rb"(\s|#.*\n|(creator|version)\b.*\n)*+graph\s*\[",
     "json": rb'\s*(\{\s*"|\[\s*[\[{])',
@@ -46,14 +47,14 @@ _PACKED = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
 _READERS: dict[str, Any] = {
     "parquet": (tables.read_parquet, "columns", "bipartite", "threshold", "values"),
     "mtx": (matrices.read_matrix_market, "bipartite", "threshold"),
-    "npz": (containers.read_npz, "bipartite", "threshold"),
-    "mat": (containers.read_mat, "bipartite", "threshold", "part"),
+    "npz": (matrices.read_npz, "bipartite", "threshold"),
+    "mat": (matrices.read_mat, "bipartite", "threshold", "part"),
     "pajek": (pajek.read_pajek, "part"),
     "graphml": (markup.read_xml,),
     "gexf": (markup.read_xml,),
     "gml": (markup.read_gml,),
     "json": (markup.read_json,),
-    "metis": (metis.read_metis,),
+    "metis": (matrices.read_metis,),
 }
 
 
@@ -89,25 +90,19 @@ def read_network(
     >>> read_network([("ann", "bob"), ("bob", "cy")])
     Network(n=3, m=2, format='array')
     """
-    options = Options(
-        format=format and check_choice("format", format, FORMATS),
-        columns=columns,
-        header=None if header is None else bool(header),
-        bipartite=bool(bipartite),
-        encoding=encoding,
-        threshold=None if threshold is None else check_real("threshold", threshold, -1e300),
-        values=values,
-        part=part,
-    )
+    format = format and check_choice("format", format, FORMATS)
+    header = None if header is None else bool(header)
+    threshold = None if threshold is None else check_real("threshold", threshold, -1e300)
+    options = Options(format, columns, header, bool(bipartite), encoding, threshold, values, part)
     if values is not None and threshold is None:
         raise InputError("values names the column for a threshold: give that too")
-    if isinstance(source, Network | Graph):
-        options.allow(f"a {type(source).__name__}")
-        if isinstance(source, Graph):
-            return Network(source, np.arange(source.n), Reading("graph"), 0, 0)
+    if isinstance(source, Graph):
+        source = Network(source, np.arange(source.n), Reading("graph"), 0, 0)
+    if isinstance(source, Network):
+        options.allow("a graph that is already read")
         return source
     if not isinstance(source, str | os.PathLike):
-        return Network.from_pairs(*from_object(source, options))
+        return Network.from_pairs(*tables.from_object(source, options))
     with blaming(source):
         found = _read_content(read_bytes(Path(source)), os.fspath(source), options)
         if len(found.names) == 0:
@@ -115,23 +110,28 @@ def read_network(
         return replace(Network.from_pairs(*found), file=os.fspath(source))
 
 
-def _read_content(content: bytes, name: str, options: Options, depth: int = 0) -> Edges:
+def _read_content(content: bytes, name: str, options: Options, inside: bool = False) -> Edges:
     if options.format is None and (foreign := _recognise(content, _FOREIGN)):
         raise InputError(f"this is {foreign}")
     format = _recognise(content, _BINARY_SIGNS)
+    if format == "zip" and inside:
+        raise InputError("this is an archive inside an archive: unpack it")
     if format == "zip":
-        return _read_part(content, options, depth)
+        name, member, nodes = choose_member(content, options.part)
+        with blaming(name):
+            found = _read_content(unpacked(member), name, replace(options, part=None), inside=True)
+        return with_nodes(found, nodes).noting(f"The network is that of {name!r}.")
     if format == "parquet" and options.format in SHAPES[1:]:
-        return from_object(tables.parquet_frame(content), options)
+        return tables.from_object(tables.parquet_frame(content), options)
     if format is None or (format == "graphml" and options.format in SHAPES):
         content = plain_text(content, options.encoding)
         suffix = "" if options.columns else Path(_PACKED.sub("", name)).suffix
         format = options.format or _recognise(content, _TEXT_SIGNS) or format_of_suffix(suffix)
         # An edge list's suffix proves nothing: what passes every check of METIS is METIS.
-        if format in (None, "edges") and options == Options(encoding=options.encoding):
+        free = format in (None, "edges") and options == Options(encoding=options.encoding)
+        if free and matrices.may_be_metis(content):
             with suppress(InputError):
-                if metis.may_be_metis(content):
-                    return metis.read_metis(content)
+                return matrices.read_metis(content)
     if format is None or format in SHAPES:
         options.allow("a table", *set(vars(options)) - {"part"})
         shape = options.format if format == "edges" else format
@@ -139,16 +139,6 @@ def _read_content(content: bytes, name: str, options: Options, depth: int = 0) -
     reader, *allowed = _READERS[format]
     options.allow(f"the format {format}", "format", "encoding", *allowed)
     return reader(content, options) if allowed else reader(content)
-
-
-def _read_part(content: bytes, options: Options, depth: int) -> Edges:
-    """The network in a sheet of a workbook, or in a member of a zip archive."""
-    if depth > 0:
-        raise InputError("this is an archive inside an archive: unpack it")
-    name, member, nodes = containers.choose_member(content, options.part)
-    with blaming(name):
-        found = _read_content(unpacked(member), name, replace(options, part=None), depth + 1)
-    return containers.with_nodes(found, nodes).noting(f"The network is that of {name!r}.")
 
 
 def _recognise(content: bytes, signs: dict[str, bytes]) -> str | None:

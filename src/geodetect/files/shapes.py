@@ -6,13 +6,14 @@ import numpy as np
 
 from geodetect.core.checks import InputError
 from geodetect.files.ends import overlap
-from geodetect.files.headings import named_ends, role_ends
+from geodetect.files.header import named_ends, role_ends
 from geodetect.files.matrices import from_matrix
 from geodetect.files.names import NULL_WORDS, as_value, counts_up, is_whole, normal, number_texts
 from geodetect.files.network import Edges, Options, Reading, object_array
 from geodetect.files.rows import Cells, Layout, Row, note_titles, refusal
 from geodetect.files.spelling import mend_spelling
 
+Labels = list[str]
 _TOTALS = re.compile(r"(?i).*total|sum|all$")
 _SINGLE_QUOTES = re.compile(r"(^|\0)'[^'\0]+\0[^']*'(\0|$)")
 _WIDEST = 5000  # cells in a row of an edge list
@@ -23,9 +24,7 @@ def _entry(cell: str) -> float | None:
     return np.nan if _ABSENT.fullmatch(cell) else as_value(cell)
 
 
-def _split_matrix(
-    rows: list[Row], options: Options
-) -> tuple[list[Row], list[str], list[str], Cells]:
+def _split_matrix(rows: list[Row], options: Options) -> tuple[list[Row], Labels, Labels, Cells]:
     """The rows of entries, the labels of those and of the columns if any, and the entries."""
     width = max(len(row.cells) for row in rows)
     while len(rows[0].cells) < width - 1 and rows[1:] and _entry(rows[1].cells[-1]) is None:
@@ -85,13 +84,11 @@ def read_matrix(layout: Layout, options: Options) -> Edges:
         if names and set(names) == set(headings):
             matrix = matrix[:, np.argsort(headings)[np.argsort(np.argsort(names))]]
         elif len(matrix) != len(matrix.T) or (names and headings and not symmetric):
-            raise InputError(
-                "the rows and the columns of this matrix are not the same vertices: give "
-                "--format matrix --bipartite if they are two sides"
-            )
+            advice = "give --format matrix --bipartite if they are two sides"
+            raise InputError(f"this matrix's rows and columns are not the same vertices: {advice}")
         names = headings = names or headings
-    left = object_array(names) if names else np.arange(len(matrix)) + 1
-    sides = [left, object_array(headings) if headings else np.arange(len(matrix.T)) + 1]
+    shaped = zip((names, headings), matrix.shape, strict=True)
+    sides = [object_array(labels) if labels else np.arange(size) + 1 for labels, size in shaped]
     return from_matrix(matrix, options, "matrix", sides).noting(*note_titles(every[: -len(rows)]))
 
 
@@ -126,16 +123,15 @@ def refuse_other_shapes(first: Cells, headings: list[str], layout: Layout | None
     if listed or (heads[1:] and all(head.endswith(":") for head in heads)):
         readings = ["--format adjlist if each starts with its vertex", *as_edges * integers]
         raise refusal("the rows are adjacency lists", first, readings)
-    if integers and layout and ((ragged and len(widths) > 2) or _list_each_other(layout.sample)):
-        raise refusal("the rows are lists, as in a METIS file that may be truncated", first, [])
     lists = [re.split(r"[,;| ]+", cell) for cell in seconds if cell not in heads]
     inner = [x for x in lists if x[1:] and (set(x) <= set(heads) or all(map(is_whole, x + heads)))]
     if once_each and 3 * len(inner) >= len(heads):
         raise refusal("column 2 holds lists of neighbours", first, [])
-    if all(head[:1] in ("(", "[") and head[-1] not in ")]" for head in heads):
-        raise refusal("the rows are in brackets, but names need double quotes or none", first, [])
-    if layout and layout.blanks and any(map(_SINGLE_QUOTES.search, map("\0".join, first))):
-        raise refusal("names with spaces are in single quotes, not in double quotes", first, [])
+    if integers and layout and ((ragged and len(widths) > 2) or _list_each_other(layout.sample)):
+        raise refusal("the rows are lists, as in a METIS file that may be truncated", first, [])
+    quoted = layout and layout.blanks and any(map(_SINGLE_QUOTES.search, map("\0".join, first)))
+    if quoted or all(head[:1] in ("(", "[") and head[-1] not in ")]" for head in heads):
+        raise refusal("brackets or single quotes hold names, as only double quotes may", first, [])
 
 
 def _list_each_other(rows: list[Row]) -> bool:

@@ -1,7 +1,8 @@
-"""Edges in typed columns: Parquet files, frames and arrays."""
+"""Networks that are not text: Parquet files, frames, arrays, and other libraries' graphs."""
 
 import re
 from functools import cache
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,12 @@ from geodetect.core.arrays import Integers
 from geodetect.core.checks import InputError
 from geodetect.files import arrow
 from geodetect.files.content import check_length, parsing
-from geodetect.files.edges import table_network
-from geodetect.files.ends import Table
-from geodetect.files.headings import role_ends
+from geodetect.files.declared import igraph_pairs, note_unused_labels
+from geodetect.files.edge_list import read_text_table
+from geodetect.files.ends import Table, table_network
+from geodetect.files.formats import SHAPES
+from geodetect.files.header import role_ends
+from geodetect.files.matrices import from_matrix
 from geodetect.files.names import Column, compact, normal
 from geodetect.files.network import Edges, Options, Reading, check_size, object_array
 from geodetect.files.rows import Cells
@@ -37,7 +41,6 @@ def read_parquet(content: bytes, options: Options) -> Edges:
             headings = index + headings[: -len(index)]
         top = next(file.iter_batches(_FIRST_ROWS, use_threads=False)).select(headings)
         first = [list(map(_text, row)) for row in zip(*top.to_pydict().values(), strict=True)]
-
         table = _table(headings, first, options)
 
         def read(column: int) -> list[Column]:
@@ -108,9 +111,10 @@ def from_frame(frame: Any, options: Options, format: str) -> Edges:
 
     def read(column: int) -> list[Column]:
         values = frame.iloc[:, column]
-        if kind(column) == "other":
-            values = values.astype(object).map(str, na_action="ignore")
-        return [_as_column(pa.table({"cells": values})["cells"].combine_chunks(), table, column)]
+        if kind(column) != "other":
+            return [_as_column(pa.table({"x": values})["x"].combine_chunks(), table, column)]
+        codes, distinct = pd.factorize(values.astype(object))  # in which -1 stands for missing
+        return [arrow.from_texts([*map(str, distinct), ""]).take(codes % (len(distinct) + 1))]
 
     def respell(pairs: Integers, names: np.ndarray) -> tuple[Integers, np.ndarray, list[str]]:
         kinds, originals = set(map(kind, table.ends)), dict[str, object]()
@@ -134,3 +138,55 @@ def _table(headings: list[Any], first: Cells, options: Options) -> Table:
     if options.columns is None and not role_ends(headings) and len(headings) > 2 and first:
         refuse_other_shapes(first, headings if len(headings) < 5 else [])
     return Table(headings, first, options)
+
+
+def from_object(source: Any, options: Options) -> Edges:
+    # By the names of the classes, so that no library need be installed for another's objects.
+    libraries = {kind.__module__.partition(".")[0] for kind in type(source).__mro__}
+    subject = f"a {type(source).__name__}"
+    if libraries & {"networkx", "igraph"}:
+        options.allow(subject)
+        return _from_networkx(source) if "networkx" in libraries else _from_igraph(source)
+    import pandas as pd
+
+    is_frame, shape = isinstance(source, pd.DataFrame), options.format
+    if ("scipy" in libraries and hasattr(source, "tocoo")) or (shape == "matrix" and not is_frame):
+        options.allow(subject, "bipartite", "threshold", *["format"] * (shape == "matrix"))
+        matrix = source if "scipy" in libraries else np.asarray(source)
+        return from_matrix(matrix, options, "matrix", 0)
+    rows = isinstance(source, list | tuple) and all(isinstance(r, list | tuple) for r in source)
+    if not (is_frame or rows or (isinstance(source, np.ndarray) and source.ndim == 2)):
+        raise InputError(
+            "a network must be a path, an (m, 2) array, a pandas frame, a scipy sparse matrix, "
+            f"or a graph of networkx, igraph or geodetect, not {type(source).__name__}"
+        )
+    frame = pd.DataFrame(source if is_frame or len(source) else np.empty((0, 2), np.int64))
+    if shape in SHAPES[1:]:
+        labelled = shape == "matrix"
+        return read_text_table(frame.to_csv(index=labelled, header=labelled).encode(), options)
+    options.allow(subject, "columns", "bipartite", "threshold", "values")
+    if not is_frame:
+        frame.columns += 1
+        if (frame.shape[1] > 3 or frame.shape == (3, 3)) and options.columns is None:
+            raise InputError(
+                f"edges must have the shape (m, 2), not {frame.shape}. Give format='matrix' for an "
+                "adjacency matrix, format='transposed' for two rows of ends, or else columns"
+            )
+    return from_frame(frame, options, "frame" if is_frame else "array")
+
+
+def _from_networkx(graph: Any) -> Edges:
+    numbers, ends, weighted = dict(zip(graph, count())), [], False
+    for one, other, attributes in graph.edges(data=True):
+        ends += numbers[one], numbers[other]
+        weighted |= "weight" in attributes
+    pairs = np.array(ends, np.int64).reshape(-1, 2)
+    return Edges(pairs, object_array(list(graph)), Reading("networkx", weighted))
+
+
+def _from_igraph(graph: Any) -> Edges:
+    labels = graph.vs["name"] if graph.is_named() else []
+    named = len(set(labels)) == graph.vcount()
+    names = object_array(labels) if named else np.arange(graph.vcount())
+    found = Edges(igraph_pairs(graph), names, Reading("igraph", graph.is_weighted()))
+    return found if named else found.noting(*note_unused_labels(labels))

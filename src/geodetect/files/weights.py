@@ -18,7 +18,7 @@ from geodetect.files import arrow
 from geodetect.files.columns import Columns
 from geodetect.files.containers import CONTAINER, choose_member
 from geodetect.files.content import blaming, plain_text, read_bytes
-from geodetect.files.headings import plain
+from geodetect.files.header import plain
 from geodetect.files.names import NULL_WORDS, as_texts, compact, encode, normalized
 from geodetect.files.network import Network
 from geodetect.files.rows import COMMENT, SPACED_COMMENT, Layout
