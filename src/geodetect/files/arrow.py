@@ -1,4 +1,4 @@
-"""Arrow's arrays, passed to and fro and searched through their buffers.
+"""Arrow's arrays, passed to and fro through their buffers, and searched.
 
 pyarrow's own conversions import pandas, which would double the time of a short run.
 """
@@ -37,13 +37,6 @@ def from_integers(values: Integers) -> pa.Array:
 def to_numbers(array: pa.Array) -> np.ndarray:
     """A read-only view of an array of numbers without nulls."""
     return np.from_dlpack(array) if len(array) else np.empty(0, np.int64)
-
-
-def text_buffers(array: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    """The offsets and the bytes of an array of strings."""
-    _, offsets, data = array.buffers()
-    bounds = np.frombuffer(offsets, np.int32, len(array) + 1, 4 * array.offset)
-    return bounds, np.frombuffer(data or b"", np.uint8)
 
 
 def matches(texts: pa.Array, pattern: str) -> pa.Array:

@@ -13,13 +13,13 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from geodetect.files import arrow
-from geodetect.files.names import Column, compact, is_whole
+from geodetect.files.names import INTEGER, Column, compact, is_whole
 from geodetect.files.rows import BLANKS, GAPS, Layout, Row, split_rows
 
 _BLOCK_BYTES = 1 << 20
 _LONGEST_QUOTED_CELL = 1000  # lines
 # Integers that are written in their one plain way are read as such, which is faster.
-_KINDS = (pa.int32(), r"(0|[1-9]\d{0,8})"), (pa.int64(), r"(0|[1-9]\d{0,17})"), (pa.string(), "")
+_KINDS = (pa.int32(), r"(0|[1-9]\d{0,8})"), (pa.int64(), INTEGER), (pa.string(), "")
 
 
 class Columns:
@@ -76,12 +76,13 @@ class Columns:
             with suppress(pa.ArrowException):
                 if arrow.matches(whole, f"(?:{f'[{mark}]'.join(cells)}[{mark}]*\n)*").true_count:
                     table = csv.read_csv(pa.py_buffer(block), rows, parting, columns)
-                    found = [table[f"f{c}"].combine_chunks() for c in (0, *self.chunks)]
+                    found = {c: table.combine_chunks()[f"f{c}"].chunk(0) for c in wanted}
                     if name:
-                        return list(map(arrow.to_numbers, found[1:]))
-                    first, *found = map(pc.utf8_trim_whitespace, found)
-                    repeats = pc.is_in(first, arrow.from_texts(self.header[:1])).true_count
-                    return None if repeats else list(map(compact, found))
+                        return [arrow.to_numbers(found[c]) for c in self.chunks]
+                    found = {c: pc.utf8_trim_whitespace(texts) for c, texts in found.items()}
+                    words = arrow.from_texts(self.header[:1])
+                    repeats = any(pc.equal(found[0], word).true_count for word in words)
+                    return None if repeats else [compact(found[c]) for c in self.chunks]
         return None
 
 

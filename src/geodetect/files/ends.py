@@ -15,6 +15,7 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from geodetect.core.arrays import Floats, Integers
 from geodetect.core.checks import InputError
@@ -28,9 +29,8 @@ from geodetect.files.names import (
     counts_up,
     encode,
     number_vertices,
-    two_sides,
 )
-from geodetect.files.network import Edges, Options, Reading
+from geodetect.files.network import Edges, Options, Reading, two_sides
 from geodetect.files.rows import Cells, refusal
 
 _MOST_COLUMNS = 12  # that are compared
@@ -182,6 +182,7 @@ def table_network(
     (one, other), options = table.ends, table.options
     _check_ends(table, chunks := {column: read(column) for column in (one, other, *table.rivals)})
     pairs, names = number_vertices(chunks.pop(one), chunks.pop(other))
+    pa.default_memory_pool().release_unused()  # before the graph needs the memory
     if names[:1].tolist() == [""]:  # which would be the first name
         row, side = np.argwhere(pairs == 0)[0]
         cause = f"column {table.option(table.ends[side])} is empty"
@@ -207,7 +208,7 @@ def table_network(
         choices = ", or ".join(f"--values {table.option(column)}" for column in further)
         raise InputError(f"a threshold needs one column of values: {choices or 'there is none'}")
     elif (missing := np.isnan(found := values(further[0]))).any():
-        raise InputError(f"{table.place(missing.argmax())} has no value for the threshold")
+        raise InputError(f"{table.place(int(missing.argmax()))} has no value for the threshold")
     else:
         pairs = pairs[found > options.threshold]
         notes.append(f"{rows - len(pairs):,} rows are left out: they are not above the threshold.")

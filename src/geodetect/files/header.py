@@ -119,10 +119,8 @@ def _through_header(layout: Layout, options: Options) -> int:
         ends = roles or (0, 1)
         recurs = any(layout.repeats(row.cell(end), row, ends, near=True) for end in ends)
         # Vertices may be called "from" and "to", but no network starts with the edge between them.
-        word, on_top = (
-            plain(row.cell(ends[0])),
-            count == 1 or _stands_apart(rows[count - 2], layout),
-        )
+        word = plain(row.cell(ends[0]))
+        on_top = count == 1 or _stands_apart(rows[count - 2], layout)
         certain = roles and (word == "source" or on_top + (not recurs) + (word == "from") > 1)
         if certain or len(wanted & set(map(plain, row.cells))) >= max(len(wanted) - (not prose), 1):
             return count
@@ -146,9 +144,8 @@ def _has_row_numbers(layout: Layout, count: int) -> bool:
         return False
     numbered = starts[0] in ("0", "1") and counts_up(starts)
     quoted = layout.lines[below[0].line - 1].startswith('"')
-    return (numbered or quoted) and (
-        not is_whole(header[0]) or (header[0] == "0" and counts_up(header))
-    )
+    labels = not is_whole(header[0]) or (header[0] == "0" and counts_up(header))
+    return (numbered or quoted) and labels
 
 
 def _commented_headings(layout: Layout) -> list[str]:

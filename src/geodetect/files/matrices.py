@@ -12,8 +12,7 @@ from geodetect.core.arrays import Integers
 from geodetect.core.checks import InputError
 from geodetect.files.containers import choose_part, open_zip
 from geodetect.files.content import last_line, line_at, note_open_end, parsing, truncated
-from geodetect.files.names import two_sides
-from geodetect.files.network import Edges, Options, Reading, check_size
+from geodetect.files.network import Edges, Options, Reading, check_size, two_sides
 
 BANNER = rb"\s*%+[ \t]*MatrixMarket"
 _MARKET = re.compile(BANNER + rb"(.*)(?:\s|%.*)*+(\d{1,18})\s+(\d{1,18})([ \t]+\d{1,18})?\s", re.I)

@@ -19,10 +19,9 @@ from geodetect.files.network import object_array
 
 Column: TypeAlias = Integers | pa.Array
 NULL_WORDS = r"(?i:[-.?]|na|nan|null|none|n/a|<na>|\\N)"
-SPREADSHEET_ERROR = r"#(?:N/A|NAME\?|(?:DIV/0|REF|VALUE|NUM|NULL|DATE)!)"
 _TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 WHOLE = re.compile(r"-?[0-9]+")
-_SAFE_DIGITS = 18
+INTEGER = r"(0|[1-9]\d{0,17})"  # which 64 bits hold as it is written
 _ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f]")
 
 
@@ -70,29 +69,25 @@ def compact(texts: pa.Array) -> Column:
     """The names as integers, if that loses nothing."""
     if len(texts) == 0:
         return np.empty(0, np.int64)
-    bounds, data = arrow.text_buffers(texts)
-    lengths, used = np.diff(bounds), data[bounds[0] : bounds[-1]]
-    short = 0 < lengths.min() <= lengths.max() <= _SAFE_DIGITS
-    if not short or used.min() < ord("0") or used.max() > ord("9"):
-        return texts
-    padded = np.any((data.take(bounds[:-1]) == ord("0")) & (lengths > 1))
-    return texts if padded else arrow.to_numbers(pc.cast(texts, pa.int64()))
+    exact = is_whole(texts[0].as_py()) and not arrow.matches(texts, INTEGER).false_count
+    return arrow.to_numbers(pc.cast(texts, pa.int64())) if exact else texts
 
 
 def number_vertices(one: list[Column], other: list[Column]) -> tuple[Integers, np.ndarray]:
     """The (m, 2) vertex numbers of the edges between two columns, and the name of each vertex."""
-    if _are_integers(one + other):
-        pairs = np.empty((sum(map(len, one)), 2), np.int64)
-        np.concatenate(one, out=pairs[:, 0])
-        np.concatenate(other, out=pairs[:, 1])
-        if pairs.min(initial=0) >= 0 and (top := pairs.max(initial=0)) <= 4 * pairs.size:
-            del one, other  # as memory is short with 10⁸ edges
-            seen = np.zeros(top + 1, np.bool_)
-            seen[pairs] = True
-            return pairs if seen.all() else (np.cumsum(seen) - 1)[pairs], np.flatnonzero(seen)
-        del pairs
-    codes, distinct = encode(one + other)
-    del one, other
+    chunks, rows = one + other, sum(map(len, one))
+    small = rows and _are_integers(chunks) and min(c.min(initial=0) for c in chunks) >= 0
+    if small and (top := max(c.max(initial=0) for c in chunks)) < 8 * rows:
+        seen, pairs = np.zeros(top + 1, np.bool_), np.empty((rows, 2), np.int64)
+        for chunk in chunks:
+            seen[chunk] = True
+        ranks = None if seen.all() else np.cumsum(seen, dtype=np.int32) - 1
+        for side, parts in enumerate((one, other)):
+            renamed = parts if ranks is None else list(map(ranks.take, parts))
+            np.concatenate(renamed, out=pairs[:, side])
+        return pairs, np.flatnonzero(seen)
+    codes, distinct = encode(chunks)
+    del one, other, chunks
     pa.default_memory_pool().release_unused()
     numbers, names = _sort_names(distinct)
     return np.stack(np.split(numbers[codes], 2), axis=1, dtype=np.int64), names
@@ -100,12 +95,6 @@ def number_vertices(one: list[Column], other: list[Column]) -> tuple[Integers, n
 
 def number_texts(one: list[str], other: list[str]) -> tuple[Integers, np.ndarray]:
     return number_vertices([compact(arrow.from_texts(one))], [compact(arrow.from_texts(other))])
-
-
-def two_sides(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """Distinct names for the vertices of two sides that are numbered separately."""
-    sides = (("left", left), ("right", right))
-    return object_array([f"{side}:{name}" for side, names in sides for name in names.tolist()])
 
 
 def _are_integers(chunks: list[Column]) -> bool:
@@ -131,7 +120,7 @@ def _sort_names(distinct: pa.Array) -> tuple[Integers, np.ndarray]:
     # By length and then by bytes, which puts integers in their usual order.
     keys = pa.Table.from_arrays([pc.binary_length(texts), texts], "ab")
     order = pc.sort_indices(keys, [("a", "ascending"), ("b", "ascending")])
-    numbers = np.empty(len(order), np.int32)
+    numbers: np.ndarray = np.empty(len(order), np.int32)
     numbers[arrow.to_numbers(order)] = np.arange(len(order))
     names = object_array(texts.take(order).to_pylist())
     return numbers if spellings is None else numbers[spellings], names

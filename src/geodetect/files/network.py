@@ -109,3 +109,9 @@ def check_size(vertices: int, edges: int) -> None:
 def object_array(values: list[Any]) -> np.ndarray:
     """One entry per value, even where the values are tuples."""
     return np.fromiter(values, object, len(values))
+
+
+def two_sides(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Distinct names for the vertices of two sides that are numbered separately."""
+    sides = (("left", left), ("right", right))
+    return object_array([f"{side}:{name}" for side, names in sides for name in names.tolist()])

@@ -12,10 +12,9 @@ import numpy as np
 
 from geodetect.core.checks import InputError, check_choice, check_real
 from geodetect.core.graph import Graph
-from geodetect.files import markup, matrices, pajek, tables
+from geodetect.files import declared, matrices, pajek, tables
 from geodetect.files.containers import CONTAINER, choose_member
 from geodetect.files.content import blaming, plain_text, read_bytes, unpacked
-from geodetect.files.declared import with_nodes
 from geodetect.files.edge_list import read_text_table
 from geodetect.files.formats import FORMATS, SHAPES, format_of_suffix
 from geodetect.files.network import Edges, Network, Options, Reading
@@ -50,10 +49,10 @@ _READERS: dict[str, Any] = {
     "npz": (matrices.read_npz, "bipartite", "threshold"),
     "mat": (matrices.read_mat, "bipartite", "threshold", "part"),
     "pajek": (pajek.read_pajek, "part"),
-    "graphml": (markup.read_xml,),
-    "gexf": (markup.read_xml,),
-    "gml": (markup.read_gml,),
-    "json": (markup.read_json,),
+    "graphml": (declared.read_xml,),
+    "gexf": (declared.read_xml,),
+    "gml": (declared.read_gml,),
+    "json": (declared.read_json,),
     "metis": (matrices.read_metis,),
 }
 
@@ -120,7 +119,7 @@ def _read_content(content: bytes, name: str, options: Options, inside: bool = Fa
         name, member, nodes = choose_member(content, options.part)
         with blaming(name):
             found = _read_content(unpacked(member), name, replace(options, part=None), inside=True)
-        return with_nodes(found, nodes).noting(f"The network is that of {name!r}.")
+        return declared.with_nodes(found, nodes).noting(f"The network is that of {name!r}.")
     if format == "parquet" and options.format in SHAPES[1:]:
         return tables.from_object(tables.parquet_frame(content), options)
     if format is None or (format == "graphml" and options.format in SHAPES):

@@ -11,15 +11,8 @@ from geodetect.core.arrays import Integers
 from geodetect.core.checks import InputError
 from geodetect.files import arrow
 from geodetect.files.content import line_at
-from geodetect.files.names import (
-    NULL_WORDS,
-    SPREADSHEET_ERROR,
-    WHOLE,
-    Column,
-    compact,
-    encode,
-    number_vertices,
-)
+from geodetect.files.names import NULL_WORDS, WHOLE, Column, compact, encode, number_vertices
+from geodetect.files.rows import SPREADSHEET_ERROR
 
 _NUMERAL = r"-?[0-9]+(?:[.,][0-9]+)?(?:[eE][+-][0-9]+)?"
 _FLOAT_FORM = r"-?(?:(?:0|[1-9][0-9]*)\.0+|[0-9](?:\.[0-9]+)?[eE]\+[0-9]{2})"

@@ -176,7 +176,7 @@ def from_object(source: Any, options: Options) -> Edges:
 
 
 def _from_networkx(graph: Any) -> Edges:
-    numbers, ends, weighted = dict(zip(graph, count())), [], False
+    numbers, ends, weighted = dict(zip(graph, count())), list[int](), False
     for one, other, attributes in graph.edges(data=True):
         ends += numbers[one], numbers[other]
         weighted |= "weight" in attributes

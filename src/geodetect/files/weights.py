@@ -149,7 +149,7 @@ def _frame_entries(frame: Any, vertices: np.ndarray | None) -> Entries:
 
 
 def _join(vertices: Any, names: Any, weights: Floats, place: Callable[[int], str]) -> Floats:
-    if (empty := np.flatnonzero(np.diff(arrow.text_buffers(names)[0]) == 0)).size:
+    if (empty := np.flatnonzero(arrow.to_numbers(pc.binary_length(names)) == 0)).size:
         raise InputError(f"{place(empty[0])} has a weight, but no name")
     n, known, names = len(vertices), vertices, compact(normalized(names))
     if vertices.dtype.kind != "i":

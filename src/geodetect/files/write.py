@@ -25,22 +25,19 @@ from geodetect.files.network import object_array
 _ROWS_AT_ONCE = 1 << 20
 _BANNER = "%%MatrixMarket matrix coordinate pattern symmetric\n% {comment}\n{n} {n} {m}\n"
 _SNAP = "# {comment}\n# A loop stands for an isolated vertex.\n# Nodes: {n} Edges: {m}\n"
+_GML, _GML_NODE = 'Creator "{comment}"\ngraph [\n', ' node [ id {} label "{}" ]\n'
+_GRAPHML = """<?xml version="1.0" encoding="UTF-8"?>
+<graphml xmlns="http://graphml.graphdrawing.org/xmlns">
+<desc>{comment}</desc>\n<graph edgedefault="undirected">\n"""
+_GRAPHML_EDGE = '<edge source="{}" target="{}"/>\n'
 # The start of a file, each vertex, what comes before the edges, each edge, and the end.
 _TEMPLATES = {
     "edges": (_SNAP, "", "", "{}\t{}\n", ""),
     ".csv": ("source,target\n", "", "", "{},{}\n", ""),
     "mtx": (_BANNER, "", "", "{} {}\n", ""),
     "pajek": ("% {comment}\n*Vertices {n}\n", '{} "{}"\n', "*Edges\n", "{} {}\n", ""),
-    "gml": (
-        'Creator "{comment}"\ngraph [\n',
-        *(' node [ id {} label "{}" ]\n', "", " edge [ source {} target {} ]\n", "]\n"),
-    ),
-    "graphml": (
-        '<?xml version="1.0" encoding="UTF-8"?>\n'
-        '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
-        '<desc>{comment}</desc>\n<graph edgedefault="undirected">\n',
-        *('<node id="{}"/>\n', "", '<edge source="{}" target="{}"/>\n', "</graph>\n</graphml>\n"),
-    ),
+    "gml": (_GML, _GML_NODE, "", " edge [ source {} target {} ]\n", "]\n"),
+    "graphml": (_GRAPHML, '<node id="{}"/>\n', "", _GRAPHML_EDGE, "</graph>\n</graphml>\n"),
 }
 # What a spreadsheet would run as a formula, or turn into a number, a date or a truth value.
 _NOT_TEXT = re.compile(
@@ -70,8 +67,7 @@ def write_graph(graph: Graph, path: Path, *, comment: str) -> None:
         edges = np.concatenate([edges, vertices[graph.degrees() == 0].repeat(2, axis=1)])
     if format == "parquet":
         return write_table({"source": edges[:, 0], "target": edges[:, 1]}, path)
-    if format == "mtx":  # which holds the lower half
-        edges = edges[:, ::-1]
+    edges = edges[:, ::-1] if format == "mtx" else edges  # which holds the lower half
     start, vertex, middle, edge, end = _TEMPLATES.get(suffix) or _TEMPLATES[str(format)]
     with _open(path) as file:
         file.write(start.format(comment=comment, n=graph.n, m=len(edges)).encode())
@@ -87,26 +83,24 @@ def _fill(template: str, rows: Integers) -> Iterator[bytes]:
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         numbers = map(as_texts, rows[start : start + _ROWS_AT_ONCE].T)
         parts = [part for pair in zip(texts[:-1], numbers, strict=False) for part in pair]
-        bounds, data = arrow.text_buffers(pc.binary_join_element_wise(*parts, texts[-1], glue))
-        yield data[bounds[0] : bounds[-1]].tobytes()
+        lines = pc.binary_join_element_wise(*parts, texts[-1], glue)
+        yield lines.buffers()[2][: pc.sum(pc.binary_length(lines)).as_py()].to_pybytes()
 
 
 def write_table(columns: Mapping[str, Any], path: Path) -> None:
     """Write columns as CSV, or as Parquet by the suffix. NaN becomes a blank, a mask 0 and 1."""
-    arrays = {
-        name: pa.array(values.view(np.uint8) if values.dtype == bool else values, from_pandas=True)
-        for name, values in columns.items()
-    }
+    numbers = (v.view(np.uint8) if v.dtype == bool else v for v in columns.values())
+    table = pa.table([pa.array(values, from_pandas=True) for values in numbers], list(columns))
     with _open(path) as file:
         if format_of_suffix(Path(path.name.lower().removesuffix(".gz")).suffix) == "parquet":
             from pyarrow import parquet
 
-            parquet.write_table(pa.table(arrays), file)
+            parquet.write_table(table, file)
             return
         if any(values.dtype == object for values in columns.values()):
             file.write("\ufeff".encode())  # without it, Excel garbles accents
-        file.write(",".join(arrays).encode() + b"\n")
-        csv.write_csv(pa.table(arrays), file, csv.WriteOptions(include_header=False))
+        file.write(",".join(columns).encode() + b"\n")
+        csv.write_csv(table, file, csv.WriteOptions(include_header=False))
 
 
 def write_named_table(names: np.ndarray, columns: Mapping[str, Any], path: Path) -> None:
