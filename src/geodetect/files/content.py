@@ -102,7 +102,7 @@ def plain_text(content: bytes, encoding: str | None) -> bytes:
         lines = io.TextIOWrapper(source := io.BytesIO(content), encoding or "utf-8")
         while chunk := lines.read(_CHUNK):  # all at once would take thrice the memory
             plain.write(chunk.replace("\ufeff", "").encode())  # joined files have several marks
-    except LookupError:
+    except (LookupError, TypeError):
         raise InputError(f"there is no text encoding called {encoding!r}") from None
     except UnicodeError as error:
         if re.search(rb"[\x01-\x08]|\0\0\0\0", content[:200]):

@@ -118,7 +118,7 @@ def from_frame(frame: Any, options: Options, format: str) -> Edges:
 
     def respell(pairs: Integers, names: np.ndarray) -> tuple[Integers, np.ndarray, list[str]]:
         kinds, originals = set(map(kind, table.ends)), dict[str, object]()
-        mixed = "other" in kinds or (len(kinds) > 1 and not options.bipartite)
+        mixed = ("other" in kinds or len(kinds) > 1) and not options.bipartite
         for end in table.ends * mixed:
             for name in frame.iloc[:, end].drop_duplicates().tolist():
                 whole = kind(end) == "number" and isinstance(name, float)
