@@ -39,6 +39,13 @@ def to_numbers(array: pa.Array) -> np.ndarray:
     return np.from_dlpack(array) if len(array) else np.empty(0, np.int64)
 
 
+def text_buffers(array: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """The offsets and the bytes of an array of strings."""
+    _, offsets, data = array.buffers()
+    bounds = np.frombuffer(offsets, np.int32, len(array) + 1, 4 * array.offset)
+    return bounds, np.frombuffer(data or b"", np.uint8)
+
+
 def matches(texts: pa.Array, pattern: str) -> pa.Array:
     """Whether each text matches, as a whole, a pattern in the syntax of RE2."""
     return pc.match_substring_regex(texts, f"^(?:{pattern})$")

@@ -5,7 +5,6 @@ mistake, goes row by row through the csv module. So every line is a row, a comme
 """
 
 from collections.abc import Iterator
-from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -13,13 +12,12 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from geodetect.files import arrow
-from geodetect.files.names import INTEGER, Column, compact, is_whole
+from geodetect.files.names import Column, are_integers, compact, is_whole
 from geodetect.files.rows import BLANKS, GAPS, Layout, Row, split_rows
 
 _BLOCK_BYTES = 1 << 20
 _LONGEST_QUOTED_CELL = 1000  # lines
-# Integers that are written in their one plain way are read as such, which is faster.
-_KINDS = (pa.int32(), r"(0|[1-9]\d{0,8})"), (pa.int64(), INTEGER), (pa.string(), "")
+_WIDEST = 2000  # cells in a row that Arrow reads, as its pattern grows with them
 
 
 class Columns:
@@ -56,7 +54,7 @@ class Columns:
 
     def _read_plain(self, block: bytes) -> list[Column] | None:
         """The cells, if every line of the block is one full row."""
-        if self.layout.separator == GAPS or max(self.chunks) >= self.width:
+        if self.layout.separator == GAPS or not max(self.chunks) < self.width <= _WIDEST:
             return None
         if self.layout.separator != BLANKS:
             return self._parse(block)
@@ -66,24 +64,30 @@ class Columns:
         return self._parse(block) or (None if b'"' in block else self._parse(_squeeze(block)))
 
     def _parse(self, block: bytes) -> list[Column] | None:
-        mark, wanted, whole = self.layout.separator, {0, *self.chunks}, arrow.from_bytes(block)
+        mark, wanted = self.layout.separator, {c: f"f{c}" for c in (0, *self.chunks)}
         rows = csv.ReadOptions(use_threads=False, block_size=len(block) + 1)
-        rows.autogenerate_column_names, parting = True, csv.ParseOptions(delimiter=mark)
-        for kind, name in _KINDS:
-            cells = (name * (c in wanted) or _cell(mark, c) for c in range(self.width))
-            types = {f"f{c}": kind for c in wanted}
-            columns = csv.ConvertOptions(column_types=types, include_columns=[*types])
-            with suppress(pa.ArrowException):
-                if arrow.matches(whole, f"(?:{f'[{mark}]'.join(cells)}[{mark}]*\n)*").true_count:
-                    table = csv.read_csv(pa.py_buffer(block), rows, parting, columns)
-                    found = {c: table.combine_chunks()[f"f{c}"].chunk(0) for c in wanted}
-                    if name:
-                        return [arrow.to_numbers(found[c]) for c in self.chunks]
-                    found = {c: pc.utf8_trim_whitespace(texts) for c, texts in found.items()}
-                    words = arrow.from_texts(self.header[:1])
-                    repeats = any(pc.equal(found[0], word).true_count for word in words)
-                    return None if repeats else [compact(found[c]) for c in self.chunks]
-        return None
+        rows.autogenerate_column_names, types = True, dict.fromkeys(wanted.values(), pa.string())
+        parting = csv.ParseOptions(delimiter=mark, ignore_empty_lines=False)
+        kept = csv.ConvertOptions(check_utf8=False, column_types=types, include_columns=[*types])
+        try:
+            table = csv.read_csv(pa.py_buffer(block), rows, parting, kept).combine_chunks()
+        except pa.ArrowException:
+            return None
+        found = {c: compact(table[label].chunk(0)) for c, label in wanted.items()}
+        # Bare integers in rows of the right width are plain. Anything else must show that it is.
+        full = block.count(mark.encode(), 0, block.find(b"\n")) == self.width - 1
+        seen = b'"' not in block and (mark != BLANKS or len(wanted) == self.width)
+        if not (full and seen and are_integers(list(found.values()))):
+            row = f"[{mark}]".join(_cell(mark, c) for c in range(self.width))
+            if not arrow.matches(arrow.from_bytes(block), f"({row}[{mark}]*\n)*").true_count:
+                return None
+            for c, cells in found.items():
+                if isinstance(cells, pa.Array):
+                    found[c] = compact(cells := pc.utf8_trim_whitespace(cells))
+                    words = arrow.from_texts(self.header[:1] if c == 0 else [])
+                    if any(pc.equal(cells, word).true_count for word in words):
+                        return None  # the header may be repeated
+        return [found[c] for c in self.chunks]
 
 
 def _cell(mark: str, column: int) -> str:

@@ -11,10 +11,9 @@ from geodetect.files.columns import Columns
 from geodetect.files.content import last_line, note_open_end, truncated
 from geodetect.files.ends import Table, table_network
 from geodetect.files.header import commented_edges, find_top
-from geodetect.files.names import as_number, is_whole
+from geodetect.files.names import as_number, is_whole, mend_spelling
 from geodetect.files.network import MAX_FILE_EDGES, Edges, Options, Reading, check_size
 from geodetect.files.rows import COMMENT, SPACED_COMMENT, Layout, Row, note_titles
-from geodetect.files.spelling import mend_spelling
 
 _KONECT = re.compile(r"%\s*(bip|sym|asym)\b.*\n(?:%\s*(?P<m>\d+)\s+(?P<n>\d+)\s+\d+\s*\n)?", re.I)
 _SNAP = re.compile(r"^#\s*Nodes:\s*(?P<n>\d+)\s+Edges:\s*(?P<m>\d+)", re.MULTILINE)

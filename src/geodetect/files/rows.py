@@ -9,7 +9,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from geodetect.core.checks import InputError
-from geodetect.files.names import is_whole, normal
+from geodetect.files.names import SPREADSHEET_ERROR, is_whole, normal
 
 Cells = list[list[str]]
 Comment = re.Pattern[str]
@@ -19,7 +19,6 @@ _SEPARATORS = ("\t", ";", ",", "|")
 _SAMPLE_LINES = 200
 _NEARLY_ALL = 0.9
 
-SPREADSHEET_ERROR = r"#(?:N/A|NAME\?|(?:DIV/0|REF|VALUE|NUM|NULL|DATE)!)"
 COMMENT = re.compile(rf"\s*(?:$|(?!{SPREADSHEET_ERROR})[#%]|//\s|```)")
 # Where names start with # or %, as hashtags do, a comment needs a space after its mark.
 SPACED_COMMENT = re.compile(r"\s*(?:$|[#%]+(?:\s|$)|//\s|```)")

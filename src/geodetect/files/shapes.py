@@ -11,7 +11,6 @@ from geodetect.files.matrices import from_matrix
 from geodetect.files.names import NULL_WORDS, as_value, counts_up, is_whole, normal, number_texts
 from geodetect.files.network import Edges, Options, Reading, object_array
 from geodetect.files.rows import Cells, Layout, Row, note_titles, refusal
-from geodetect.files.spelling import mend_spelling
 
 Labels = list[str]
 _TOTALS = re.compile(r"(?i).*total|sum|all$")
@@ -173,8 +172,7 @@ def read_lists(layout: Layout, options: Options) -> Edges:
     ends = [cell for cells in lists for cell in cells]
     if not lists or "" in ends:
         raise InputError("a row has a missing end, or there is no row")
-    pairs, names = number_texts([cells[0] for cells in lists for _ in cells], ends)
-    pairs, names, notes = mend_spelling(layout.text, False, pairs, names)
+    pairs, names, notes = number_texts(layout.text, [c[0] for c in lists for _ in c], ends)
     pairs = np.delete(pairs, np.cumsum([0, *map(len, lists[:-1])]), axis=0)
     reading = Reading(str(options.format), left_out=len(skipped))
     return Edges(pairs, names, reading).noting(*note_titles(skipped), *notes)

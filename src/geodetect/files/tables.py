@@ -19,7 +19,7 @@ from geodetect.files.ends import Table, table_network
 from geodetect.files.formats import SHAPES
 from geodetect.files.header import role_ends
 from geodetect.files.matrices import from_matrix
-from geodetect.files.names import Column, compact, normal
+from geodetect.files.names import Column, Respelled, compact, normal
 from geodetect.files.network import Edges, Options, Reading, check_size, object_array
 from geodetect.files.rows import Cells
 from geodetect.files.shapes import refuse_other_shapes
@@ -116,7 +116,7 @@ def from_frame(frame: Any, options: Options, format: str) -> Edges:
         codes, distinct = pd.factorize(values.astype(object))  # in which -1 stands for missing
         return [arrow.from_texts([*map(str, distinct), ""]).take(codes % (len(distinct) + 1))]
 
-    def respell(pairs: Integers, names: np.ndarray) -> tuple[Integers, np.ndarray, list[str]]:
+    def respell(pairs: Integers, names: np.ndarray) -> Respelled:
         kinds, originals = set(map(kind, table.ends)), dict[str, object]()
         mixed = ("other" in kinds or len(kinds) > 1) and not options.bipartite
         for end in table.ends * mixed:

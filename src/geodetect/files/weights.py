@@ -19,10 +19,9 @@ from geodetect.files.columns import Columns
 from geodetect.files.containers import CONTAINER, choose_member
 from geodetect.files.content import blaming, plain_text, read_bytes
 from geodetect.files.header import plain
-from geodetect.files.names import NULL_WORDS, as_texts, compact, encode, normalized
+from geodetect.files.names import NULL_WORDS, as_texts, compact, encode, normalized, whole_floats
 from geodetect.files.network import Network
 from geodetect.files.rows import COMMENT, SPACED_COMMENT, Layout
-from geodetect.files.spelling import whole_floats
 from geodetect.files.tables import parquet_frame
 
 # The names, the weights with NaN for what is no number, and where each row stands.

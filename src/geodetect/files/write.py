@@ -83,8 +83,8 @@ def _fill(template: str, rows: Integers) -> Iterator[bytes]:
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         numbers = map(as_texts, rows[start : start + _ROWS_AT_ONCE].T)
         parts = [part for pair in zip(texts[:-1], numbers, strict=False) for part in pair]
-        lines = pc.binary_join_element_wise(*parts, texts[-1], glue)
-        yield lines.buffers()[2][: pc.sum(pc.binary_length(lines)).as_py()].to_pybytes()
+        bounds, data = arrow.text_buffers(pc.binary_join_element_wise(*parts, texts[-1], glue))
+        yield data[bounds[0] : bounds[-1]].tobytes()
 
 
 def write_table(columns: Mapping[str, Any], path: Path) -> None:
