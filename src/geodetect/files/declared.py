@@ -36,7 +36,7 @@ def labelled(pairs: Integers, n: int, labels: Iterable[list[str]], reading: Read
     for candidates in labels:
         if len(set(texts := list(map(normal, candidates))) - {""}) == n == len(texts):
             typed = compact(arrow.from_texts(texts))  # as an edge list would hold the same names
-            names = object_array(texts) if isinstance(typed, pa.Array) else typed.copy()
+            names = object_array(texts) if isinstance(typed, pa.Array) else typed.astype(np.int64)
             return found._replace(names=names)
         found = found.noting(*note_unused_labels(texts))
     return found
