@@ -26,10 +26,20 @@ _USUAL_DRAWS, USUAL_LEVEL = 399, 0.05
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Detection(MonteCarloTest):
-    """What `detect` found: `statistic`, `p_value` and `null_statistics`, and how."""
+    """What `detect` found.
+
+    Attributes
+    ----------
+    statistic : that of the graph. A large one is evidence against the null model.
+    null_statistics : those of the null graphs that were drawn.
+    p_value : the null probability of a result at least as extreme.
+    method : the statistic's name.
+    null_model : "chung_lu" or "rewiring".
+    seed : it gives the same null graphs again.
+    """
 
     method: str
-    null_model: str  # "chung_lu" or "rewiring"
+    null_model: str
     seed: int
 
 

@@ -34,11 +34,19 @@ _LEAST_CLOSING = 0.04
 
 @dataclass(frozen=True, eq=False, repr=False)
 class GeometryTest(Detection):
-    """What `detect_geometry` found. `null_statistics` include the factor `hidden_split`."""
+    """What `detect_geometry` found. It has the attributes of a `Detection` too.
 
-    verdict: str  # "geometric", "dense" or "undecided"
+    Attributes
+    ----------
+    verdict : "geometric", "dense" or "undecided".
+    blocks : the number of ordinary blocks into which the community was cut.
+    hidden_split : the most by which one more block, too weak to be found, would multiply W.
+        `null_statistics` include this factor.
+    """
+
+    verdict: str
     blocks: int
-    hidden_split: float  # the most that W would grow by one more block, too weak to be found
+    hidden_split: float
 
     def summary(self) -> dict[str, Any]:
         return super().summary() | {"blocks": self.blocks, "hidden_split": self.hidden_split}
@@ -113,10 +121,8 @@ class InBlocks:
     ) -> None:
         self.edges, n = renumbered(edges)
         graph, self.seed = Graph.from_edges(self.edges, n), seed
-        self.degrees, self.statistic = (
-            graph.degrees().astype(float),
-            weighted_triangles(graph).total,
-        )
+        self.degrees = graph.degrees().astype(np.float64)
+        self.statistic = weighted_triangles(graph).total
         self.least_closed = _LEAST_CLOSING * max(leaving, _LEAST_CAP)
         # Keeping the edges between classes of degree allows for any way in which hubs level off.
         groups = np.empty(n, np.int64)
