@@ -23,7 +23,12 @@ experiments:
   dimension: # the method is not told d
     <<: *geometric
     dimension: chosen
-    d: [1, 2, 3, 4, 5]
+
+  high_dimension:
+    <<: *geometric
+    dimension: chosen
+    d: [4, 5]
+    replicates: 4
 
   harder:
     study: embedding

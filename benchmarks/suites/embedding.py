@@ -3,6 +3,7 @@
 The graphs are geometric, with mean degree 10, τ = 2.5, γ = 2.5 and d = 2, and d is given. Both
 embedders get the largest component less a tenth of its edges, and their default settings. WEmbed's
 pairs are ranked by distance over range. Times are CPU times on one thread, but for the row of two.
+On the real networks d is chosen, and the precision is the mean of three draws of hidden edges.
 """
 
 import os
@@ -18,7 +19,13 @@ import numpy as np
 import geodetect as gd
 from benchmarks.measure import NETWORKS, Comparison, usage
 from geodetect.methods.embedding.order import edges_among, hubs_first, induced
-from geodetect.methods.embedding.quality import OfPairs, average_precision, hide_edges
+from geodetect.methods.embedding.quality import (
+    OfPairs,
+    average_precision,
+    distance_correlation,
+    hide_edges,
+    torus_distance,
+)
 
 MODEL = {"d": 2, "gamma": 2.5, "mean_degree": 10, "correction": "none"}
 LARGE = f"""
@@ -40,6 +47,8 @@ def run() -> Iterator[Comparison]:
         gd.compare_models(network, seed=1)
         spent = time.process_time() - began
         yield Comparison("`compare_models`, email-Enron", spent, "budget", 60, at_most=1)
+    if NETWORKS.is_dir():
+        yield from real_networks()
     yield from large()
 
 
@@ -60,10 +69,42 @@ def wembed_scores(graph: gd.Graph, d: int) -> OfPairs:
     return lambda u, v: weights[u] * weights[v] / np.linalg.norm(places[u] - places[v], axis=1) ** d
 
 
-def against_wembed() -> Iterator[Comparison]:
-    graph, hidden = hide_edges(geometric(10**4), 0.1, 1)
+def largest_part(graph: gd.Graph, seed: int) -> tuple[gd.Graph, np.ndarray]:
+    """The largest component once a tenth of the edges is hidden, and the hidden edges in it."""
+    graph, hidden = hide_edges(graph, 0.1, seed)
     kept = np.flatnonzero(hubs_first(graph).components == 0)
-    graph, hidden = induced(graph, kept), edges_among(hidden, kept, graph.n)
+    return induced(graph, kept), edges_among(hidden, kept, graph.n)
+
+
+def real_networks() -> Iterator[Comparison]:
+    for name, target in (("as20000102", 0.02), ("ca-GrQc", 0.45)):
+        whole, precisions = gd.read_network(NETWORKS / f"{name}.txt").graph, []
+        for seed in (11, 12, 13):
+            graph, hidden = largest_part(whole, seed)
+            embedding = gd.embed(graph, seed=seed)
+            precisions.append(average_precision(embedding.probability, graph, hidden, seed))
+        mean = float(np.mean(precisions))
+        yield Comparison(f"average precision, {name}", mean, "target", target, None, np.inf, "")
+
+    import networkx as nx
+
+    airlines = nx.read_graphml(NETWORKS / "airlines.graphml")
+    embedding = gd.embed(airlines, d=2, seed=1)
+    tenths = np.array([[airlines.nodes[name][key] for key in "xy"] for name in embedding.names])
+    longitude, latitude = np.radians(tenths.T / 10)
+    ring = np.cos(latitude) * np.exp(1j * longitude)
+    places = np.column_stack([ring.real, ring.imag, np.sin(latitude)])
+    rho = distance_correlation(
+        lambda u, v: np.linalg.norm(places[u] - places[v], axis=1),
+        torus_distance(embedding.positions),
+        np.arange(len(places)),
+        1,
+    )
+    yield Comparison("ρ with the airports' true distances", rho, "perfect", 1, None, np.inf, "")
+
+
+def against_wembed() -> Iterator[Comparison]:
+    graph, hidden = largest_part(geometric(10**4), 1)
     times, precisions = [], []
     for fit in (lambda: gd.embed(graph, d=2, seed=1).probability, lambda: wembed_scores(graph, 2)):
         began, score = time.process_time(), fit()

@@ -23,7 +23,13 @@ OPTIONS = {"replicates": fields.replicates(10), "held_out": Field(fields.number,
 FUNCTIONS, FOR_MODELS = {"method": find_embedder, "model": find_model}, planted.FOR_MODELS
 sample = planted.sample
 SCORES = ("distance_rho", "average_precision", "right_d", "found_gamma")
-_MEANS = ("distance_rho", "heavy_rho", "average_precision", "found_d", "found_gamma")
+_MEANS = {  # with the values that each can take
+    "distance_rho": (-1, 1),
+    "heavy_rho": (-1, 1),
+    "average_precision": (0, 1),
+    "found_d": (1, np.inf),
+    "found_gamma": (0, np.inf),
+}
 
 
 def resolve(values: Cell) -> Cell:
@@ -55,7 +61,7 @@ def _record(cell: Cell, results: Results) -> Record:
     rows = results.rows(planted.parameters_of(cell))
     record = {**cell, "replicates": len(rows), "embedded_share": rows["embedded_share"].mean()}
     for name in _MEANS:
-        record |= intervals.mean(rows[name]).columns(name)
+        record |= intervals.mean(rows[name]).within(*_MEANS[name]).columns(name)
     right = (rows["found_d"] == rows["true_d"]) if cell["dimension"] == "chosen" else []
     errors = (rows["found_gamma"] / (cell["gamma"] or np.nan) - 1).dropna().to_numpy()
     finite = errors.size and cell["gamma"] < np.inf

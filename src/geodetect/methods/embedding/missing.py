@@ -22,6 +22,10 @@ def likeliest_missing(posterior: Posterior, graph: Graph, count: int) -> tuple[I
     placed = np.flatnonzero(components >= 0)
     degrees = graph.degrees()[placed]
     best, values = np.empty(0, np.int64), np.empty(0)
+    sizes = np.bincount(components[placed])
+    count = min(count, int(sizes @ (sizes - 1)) // 2 - graph.m)
+    if count == 0:
+        return best.reshape(0, 2), values
     last, widening = int(posterior.link.knee), PER_DOUBLING
     while True:
         for draw in range(posterior.draws.shape[1]):
@@ -41,7 +45,11 @@ def likeliest_missing(posterior: Posterior, graph: Graph, count: int) -> tuple[I
             best, values = best[kept], values[kept]
         if last >= PAIR_LEVELS - 1 or (values.size == count and values[-1] > curve[last + 1]):
             return np.column_stack([best // n, best % n]), values
-        last, widening = last + widening, widening * 3 // 2
+        sizes = np.bincount(components[placed])
+    count = min(count, int(sizes @ (sizes - 1)) // 2 - graph.m)
+    if count == 0:
+        return best.reshape(0, 2), values
+    last, widening = last + widening, widening * 3 // 2
 
 
 @kernel
