@@ -7,16 +7,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from geodetect.block_model import information as theory
-from geodetect.block_model.evidence import gather_evidence
+from geodetect.block_model.evidence import BYTES_PER_PAIR
+from geodetect.block_model.fitting import fit
 from geodetect.block_model.kernels import Kernel, check_kernel
 from geodetect.block_model.labels import Labels, check_labels
-from geodetect.block_model.observation import (
-    Observation,
-    check_positions,
-    check_weights,
-    ranked_by_slot,
+from geodetect.block_model.observation import Observation, check_positions, check_weights, observe
+from geodetect.block_model.pairs import (
+    MAX_DIMENSION,
+    build_grid,
+    check_pair_count,
+    pair_batches,
+    pairs_among,
+    torus_scale,
 )
-from geodetect.block_model.pairs import build_grid, pair_batches, strips_per_axis, torus_scale
 from geodetect.block_model.sampler import poisson_count, sample_edges
 from geodetect.block_model.spectral import spectral_labels
 from geodetect.core.arrays import Floats
@@ -29,36 +32,53 @@ from geodetect.core.checks import (
     set_fields,
 )
 from geodetect.core.graph import MAX_VERTICES, Graph, check_graph
-from geodetect.core.rows import MAX_EDGES
 from geodetect.core.streams import derive_key, resolve_seed
-from geodetect.core.torus import ball_volume, uniform_positions
+from geodetect.core.torus import uniform_positions
 from geodetect.models.weight_laws import UNIT_WEIGHTS, Weights
 
-METHODS = ("grow", "two_phase", "spectral")
-MAX_DIMENSION = 30
-MAX_PAIRS = MAX_EDGES / 2
+METHODS = ("grow", "fitted", "two_phase", "spectral")
 BYTES_PER_EDGE = 16  # of sampling
-BYTES_PER_PAIR = 16  # of recovery
-MAX_COMPARISONS = 1e12  # in many dimensions, most pairs that the grid offers are out of range
 _SMALLER = "lower n, the intensity or the radius"
 
 
 @dataclass(frozen=True, eq=False)
 class BlockSample:
-    """A graph with its ground truth. Vertices are numbered by position alone."""
+    """What `KernelBlockModel.sample` draws. Vertices are numbered by position alone.
+
+    Attributes
+    ----------
+    graph : the Graph.
+    positions : a (vertices, d) array in [0, 1).
+    weights : all 1 in a model without weights.
+    labels : +1 or -1.
+    seed : draws this sample again.
+    """
 
     graph: Graph
-    positions: Floats  # (vertices, d), in [0, 1)
-    weights: Floats  # all 1 in a model without weights
-    labels: Labels  # +1 or -1
+    positions: Floats
+    weights: Floats
+    labels: Labels
     seed: int
 
 
 @dataclass(frozen=True, kw_only=True)
 class KernelBlockModel:
-    """Poisson(intensity · n) points on the torus, in two communities, joined by `kernel`.
+    """Poisson(intensity · n) points on the unit torus, in two communities, joined by `kernel`.
 
-    The kernel sees Euclidean distance times (n / log n)^(1/d). See docs/block-model.md.
+    Parameters
+    ----------
+    intensity : λ.
+    n : sets the size. The kernel sees Euclidean distance times (n / log n)^(1/d).
+    kernel : such as `StepKernel(p=0.9, q=0.1)`.
+    d : the dimension of the torus.
+    weights : their law, such as `UniformWeights(low=1, high=2)`. By default all are 1.
+
+    Examples
+    --------
+    >>> from geodetect import StepKernel
+    >>> model = KernelBlockModel(intensity=2, n=1000, kernel=StepKernel(p=0.9, q=0.1))
+    >>> print(model.threshold())
+    exact recovery is possible: λI = 2.513
     """
 
     intensity: float
@@ -93,7 +113,19 @@ class KernelBlockModel:
         return self._information
 
     def information_at(self, weights: ArrayLike) -> Floats:
-        """The information about a vertex of each given weight, before the infimum."""
+        """The information about a vertex of each given weight, before the infimum.
+
+        Parameters
+        ----------
+        weights : a number or a list of them.
+
+        Examples
+        --------
+        >>> from geodetect import StepKernel
+        >>> model = KernelBlockModel(intensity=2, n=1000, kernel=StepKernel(p=0.9, q=0.1))
+        >>> model.information_at([1]).round(3)
+        array([1.257])
+        """
         own = check_weights(np.ravel(weights), np.size(weights))
         return theory.information_at(self.kernel, self.d, self._weights, own)
 
@@ -123,7 +155,19 @@ class KernelBlockModel:
         self._check_size(self.intensity * self.n)
 
     def sample(self, seed: int | None = None) -> BlockSample:
-        """Draw points, labels, weights and edges. A seed fixes all of them."""
+        """Draw points, labels, weights and edges.
+
+        Parameters
+        ----------
+        seed : fixes all of them. By default a fresh one, which the sample keeps.
+
+        Examples
+        --------
+        >>> from geodetect import StepKernel
+        >>> model = KernelBlockModel(intensity=2, n=1000, kernel=StepKernel(p=0.9, q=0.1))
+        >>> model.sample(seed=1).positions.shape[1]
+        2
+        """
         seed = resolve_seed(seed)
         self.check_size()
         if self.rough_pair_count() > 1e7:
@@ -151,12 +195,31 @@ class KernelBlockModel:
     ) -> Labels:
         """Estimate the labels, as +1 and -1. Which community is +1 cannot be known.
 
-        "grow" grows from the strongest evidence and then refines. "two_phase" is the published
-        algorithm, and "spectral" a baseline that ignores positions and weights.
+        Parameters
+        ----------
+        graph : a Graph, numbered in any way.
+        positions : a row for each vertex, on the unit torus from 0 to 1 or from -0.5 to 0.5.
+            They may be slightly noisy.
+        weights : one for each vertex, if the kernel depends on them.
+        method : "grow" grows from the strongest evidence and then refines. "fitted" does so with
+            a kernel that it estimates, and takes only d from the model; `geodetect.recover`
+            returns that kernel too. "two_phase" is the published algorithm, and "spectral" a
+            baseline that ignores positions and weights.
+
+        Examples
+        --------
+        >>> from geodetect import StepKernel
+        >>> model = KernelBlockModel(intensity=2, n=1000, kernel=StepKernel(p=0.9, q=0.1))
+        >>> sample = model.sample(seed=1)
+        >>> count_errors(model.recover(sample.graph, sample.positions), sample.labels)
+        0
         """
         if check_choice("method", method, METHODS) == "spectral":
             inside, outside = self._mean_probabilities
             return spectral_labels(check_graph(graph), assortative=inside >= outside)
+        if method == "fitted":
+            points = check_positions(positions, check_graph(graph).n, self.d)
+            return fit(graph, points, weights, periods=np.ones(self.d)).labels
         seen = self.observe(graph, positions, weights)
         return seen.grow() if method == "grow" else seen.two_phase(self.informative_range())
 
@@ -168,13 +231,42 @@ class KernelBlockModel:
         *,
         labels: ArrayLike,
     ) -> Labels:
-        """Each vertex's likelier label given the true `labels` of all the others: the limit."""
+        """Each vertex's likelier label given the true labels of all the others: the limit.
+
+        Parameters
+        ----------
+        graph, positions, weights : as for `recover`.
+        labels : the true ones, +1 or -1.
+
+        Examples
+        --------
+        >>> from geodetect import StepKernel
+        >>> model = KernelBlockModel(intensity=2, n=1000, kernel=StepKernel(p=0.9, q=0.1))
+        >>> sample = model.sample(seed=1)
+        >>> told = model.genie(sample.graph, sample.positions, labels=sample.labels)
+        >>> count_errors(told, sample.labels)
+        0
+        """
         return self.observe(graph, positions, weights).genie(labels)
 
     def observe(
         self, graph: Graph, positions: ArrayLike, weights: ArrayLike | None = None
     ) -> Observation:
-        """Weigh the pairs of a graph once, to run several estimators on it."""
+        """Weigh the pairs of a graph once, to run several estimators on it.
+
+        Parameters
+        ----------
+        graph, positions, weights : as for `recover`.
+
+        Examples
+        --------
+        >>> from geodetect import StepKernel
+        >>> model = KernelBlockModel(intensity=2, n=1000, kernel=StepKernel(p=0.9, q=0.1))
+        >>> sample = model.sample(seed=1)
+        >>> seen = model.observe(sample.graph, sample.positions)
+        >>> count_errors(seen.grow(), seen.genie(sample.labels))
+        0
+        """
         count = check_graph(graph).n
         self._check_size(count)
         check_memory("recovery", self._pairs_among(count) * BYTES_PER_PAIR + 8 * graph.m, _SMALLER)
@@ -182,10 +274,7 @@ class KernelBlockModel:
             raise InputError("this model's kernel depends on the weights, so they must be given")
         grid = build_grid(check_positions(positions, count, self.d), self.scale, self.kernel.radius)
         by_slot = np.ones(count) if weights is None else check_weights(weights, count)[grid.order]
-        ranked = ranked_by_slot(graph, grid.order)
-        batches = pair_batches(grid, self.kernel, by_slot)
-        evidence = gather_evidence(batches, ranked, self._pairs_among(count))
-        return Observation(ranked, grid, by_slot, self.kernel, evidence)
+        return observe(graph, grid, by_slot, self.kernel)
 
     @property
     def _weights(self) -> Weights:
@@ -208,27 +297,25 @@ class KernelBlockModel:
         return theory.mean_probabilities(self.kernel, self.d, self._weights)
 
     def _pairs_among(self, count: float) -> float:
-        reach = self.kernel.radius / self.scale
-        return count * count / 2 * min(ball_volume(self.d) * reach**self.d, 1.0)
+        return pairs_among(count, self.d, self.kernel.radius / self.scale)
 
     def _check_size(self, count: float) -> None:
-        reach = self.kernel.radius / self.scale
-        side = strips_per_axis(min(count, MAX_VERTICES), self.d, reach)
-        offered = min(3 / side, 1.0) ** (self.d - 1) * min(2 * reach, 1.0)
-        for what, amount, limit in (
-            ("vertices", count, MAX_VERTICES),
-            ("pairs in range", self._pairs_among(count), MAX_PAIRS),
-            ("pairs to compare", count * count / 2 * offered, MAX_COMPARISONS),
-        ):
-            if amount > limit:
-                raise InputError(
-                    f"these parameters give about {amount:.1e} {what}, and the limit is "
-                    f"{limit:.0e}: lower n, the intensity, the radius or d"
-                )
+        advice = "lower n, the intensity, the radius or d"
+        check_pair_count(count, self.d, self.kernel.radius / self.scale, advice)
 
 
 def count_errors(estimate: ArrayLike, labels: ArrayLike) -> int:
-    """The number of wrong labels, under the better of the two ways to name the communities."""
+    """The number of wrong labels, under the better of the two ways to name the communities.
+
+    Parameters
+    ----------
+    estimate, labels : +1 or -1 for each vertex.
+
+    Examples
+    --------
+    >>> count_errors([1, 1, -1, -1], [-1, -1, 1, -1])
+    1
+    """
     truth = check_labels("labels", labels, np.size(labels))
     wrong = int(np.count_nonzero(check_labels("estimate", estimate, truth.size) != truth))
     return min(wrong, truth.size - wrong)

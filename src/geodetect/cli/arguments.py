@@ -78,8 +78,8 @@ def build_parser() -> argparse.ArgumentParser:
     _add_analyze(command("analyze", "test for a community, and find its members", _VERDICTS))
     _add_embed(command("embed", "give each vertex a position on a torus, and a weight"))
     _add_sample(command("sample", "write a graph of the planted model, with its ground truth"))
-    init = command("init", "lay out a folder in which to run the Snakemake workflow")
-    init.add_argument("folder", metavar="DIR", help="made if need be; no file is overwritten")
+    init = command("init", "lay out a study folder, or bring one up to date")
+    init.add_argument("folder", metavar="DIR", help="made if need be; what you edited is kept")
     return parser
 
 
@@ -87,8 +87,7 @@ def _add_input(parser: argparse.ArgumentParser, *, weights: bool = True) -> None
     parser.add_argument(
         "file",
         metavar="FILE",
-        help="an edge list, or a Parquet, Matrix Market, GML, GraphML, Pajek or METIS file; "
-        "it may be compressed",
+        help="a network in one of the formats below; it may be compressed, zipped or a workbook",
     )
     add = parser.add_argument_group("reading the file").add_argument
     add(
@@ -104,6 +103,9 @@ def _add_input(parser: argparse.ArgumentParser, *, weights: bool = True) -> None
     )
     add("--bipartite", action="store_true", help="the two ends are numbered separately")
     add("--format", choices=FORMATS, help="(default: recognised)")
+    add("--threshold", type=float, metavar="T", help="keep only the pairs with a value above T")
+    add("--values", metavar="COLUMN", help="the column that --threshold applies to")
+    add("--part", metavar="NAME", help="the sheet, zip member, MATLAB variable or Pajek network")
     add("--encoding", help="of a text file (default: UTF-8)")
     if not weights:
         parser.set_defaults(weights=None)
@@ -119,7 +121,7 @@ def _add_analyze(parser: argparse.ArgumentParser) -> None:
     _add_input(parser)
     add = parser.add_argument
     add("--out", metavar="DIR", help="write summary.json, vertices.csv and report.html here")
-    add("--seed", type=number, default=1, help="fixes the rewirings (default: 1)")
+    add("--seed", type=number, default=1, help="fixes the result (default: 1)")
     add("--level", type=number, default=0.05, help="of the tests (default: 0.05)")
     add(
         "--rewirings",
@@ -129,6 +131,12 @@ def _add_analyze(parser: argparse.ArgumentParser) -> None:
         "(default: 199, or 79 for a large network)",
     )
     add("--swaps-per-edge", type=number, metavar="S", help="tried in a rewiring (default: 2 to 10)")
+    add(
+        "--no-compare",
+        dest="compare",
+        action="store_false",
+        help="leave out the comparison of models and the positions, which take most of the time",
+    )
 
 
 def _add_embed(parser: argparse.ArgumentParser) -> None:

@@ -1,6 +1,7 @@
 """The analysis of one file, and the members of its community."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,8 @@ from geodetect.files.network import Network
 from geodetect.files.read import read_network
 from geodetect.files.weights import read_weights
 from geodetect.files.write import spreadsheet_names
-from geodetect.network.analysis import Analysis, analyze
+from geodetect.network.analysis import analyze
+from geodetect.network.result import Analysis
 from geodetect.studies.measures.replicate import Parameters, Replicate, Rows
 
 _LEADING = (
@@ -18,6 +20,8 @@ _LEADING = (
     "p_value",
     "community_size",
     "members",
+    "best_model",
+    "dimension",
     "vertices",
     "edges",
     "triangles",
@@ -28,16 +32,21 @@ _OF_THE_FILE = ("nonisolated_vertices", "loops_dropped", "repeats_dropped", "edg
 
 def load(parameters: Parameters) -> Network:
     options = {key: parameters[key] for key in ("format", "header", "bipartite", "encoding")}
+    options |= {key: parameters.get(key) for key in ("threshold", "values", "part")}
     columns = parameters["source"] and (parameters["source"], parameters["target"])
     return read_network(parameters["file"], columns=columns, **options)
+
+
+def load_with_weights(parameters: Parameters) -> tuple[Network, Any]:
+    network, table = load(parameters), parameters["weights"]
+    return network, table and read_weights(table, network, encoding=parameters["encoding"])
 
 
 def prepare(parameters: Parameters, seed: int) -> Replicate:
     options = {key: value for key, value in parameters["options"].items() if value is not None}
 
     def measure(replicate: int) -> Rows:
-        network, table = load(parameters), parameters["weights"]
-        weights = table and read_weights(table, network, encoding=parameters["encoding"])
+        network, weights = load_with_weights(parameters)
         for key, planned in parameters["hashes"].items():
             if content_hash(Path(parameters[key])) != planned:
                 raise InputError(f"{parameters[key]} changed after this job was planned: run again")
@@ -73,8 +82,8 @@ def _row(analysis: Analysis) -> dict[str, object]:
 def _members(analysis: Analysis) -> dict[str, np.ndarray]:
     listed, columns = analysis.labels > 0, analysis.columns()
     columns["probability"] = np.zeros(listed.size)  # the analysis's is 1 if it is `widespread`
-    for label, community in enumerate(analysis.communities, 1):
-        own = analysis.labels == label
+    for community in analysis.communities:
+        own = community.vertices
         columns["probability"][own] = np.asarray(community.probability)[own]
     names = {"name": spreadsheet_names(analysis.network.names[listed])}
     return names | {
