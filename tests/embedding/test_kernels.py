@@ -1,5 +1,7 @@
 """The embedder's parts, against plain versions of them."""
 
+from itertools import pairwise
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -98,6 +100,22 @@ def test_a_mirrored_run_is_turned_back():
         points = unfold(ordered, ordered.degrees(200), points, present, key)
     steps = np.diff(ordered.vertices[np.argsort(points[:, 0])]) % 200
     assert np.minimum(steps, 200 - steps).max() <= 2
+
+
+def test_evening_out_undoes_a_stretch_and_keeps_short_edges_as_likely():
+    ordered = hubs_first(gd.read_network(nx.cycle_graph(1600)).graph)
+    true = ordered.vertices / 1600
+    chain = Chain(ordered, as_coordinates(true + 0.1 * np.sin(2 * np.pi * true))[:, None], 1)
+
+    def ring():
+        points = chain.points[np.argsort(ordered.vertices)]
+        return points, [levels.pair_level(*pair) for pair in pairwise(points)]
+
+    before = ring()[1]
+    chain.even_out()
+    points, after = ring()
+    assert np.diff(points[::100, 0]) / 2**32 == pytest.approx(1 / 16, rel=0.1)
+    assert np.median(abs(np.subtract(after, before))) <= 1
 
 
 def test_the_first_vertices_are_always_connected():

@@ -40,18 +40,28 @@ class Difference(NamedTuple):
 class ModelComparison:
     """How well degrees, blocks, triadic closure and geometry predict held-out edges.
 
-    `differences["geometry", "blocks"]` is the lead of geometry over blocks, and so on for any two.
-    It is empty, and `d` and `gamma` are None, if the network is too small for a comparison.
+    Attributes
+    ----------
+    best : "geometry", "blocks", "closure" or "degrees"; None if it is too close to call.
+    differences : for any two models, as in `differences["geometry", "blocks"]`, the first one's
+        lead: its `mean`, `low` and `high`. Empty if the network is too small for a comparison.
+    d : the geometry's dimension, whether or not it is best; None if there was no comparison.
+    gamma : the geometry's γ, likewise.
+    vertices : of the graph that was compared.
+    edges : of that graph.
+    held_out : how many of them were hidden.
+    heavy_core : whether that graph is only the network's heaviest vertices.
+    seed : the seed that gave it.
     """
 
-    best: str | None  # None if it is too close to call
+    best: str | None
     differences: dict[tuple[str, str], Difference]
-    d: int | None  # of the geometry, whether or not that is best
+    d: int | None
     gamma: float | None
-    vertices: int  # of the graph that was compared
+    vertices: int
     edges: int
     held_out: int
-    heavy_core: bool  # whether that graph is only the network's heaviest vertices
+    heavy_core: bool
     seed: int
 
     @property

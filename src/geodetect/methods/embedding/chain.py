@@ -12,6 +12,7 @@ from geodetect.core.streams import derive_key
 from geodetect.core.threads import Span, get_threads, parallel_map
 from geodetect.methods.embedding.folds import unfold
 from geodetect.methods.embedding.levels import (
+    HALF_TURN,
     PAIR_LEVELS,
     PER_DOUBLING,
     STEP,
@@ -28,6 +29,7 @@ from geodetect.methods.embedding.visits import State, place_newcomers, visit_gro
 # A large graph is swept in rounds, and the parts of a round move without seeing each other.
 _ROUNDS = _PARTS = 16
 _LEAST_SHARED_ARCS = 150_000
+_ARCS = 16  # into which the circle is cut to even it out
 _FIRST_LEVEL = 4 * PER_DOUBLING  # of a vertex with one edge; it leaves room to get lighter
 
 
@@ -69,6 +71,23 @@ class Chain:
         place_newcomers(
             ordered.offsets, ordered.neighbours, points, first, tabulate(self.link), work, key
         )
+
+    def even_out(self) -> None:
+        """Stretch the circle until its arcs hold equally many vertices, in d = 1.
+
+        A stretch with weights to match leaves short edges as likely as they were, so sweeps take
+        very long to undo one. Higher up it would change the shape of each ball, which they notice.
+        """
+        n = len(self.points)
+        if self.d > 1 or n < _ARCS * _ARCS:
+            return
+        x = (self.points[:, 0] - self.points[:, 0].min()).view(np.uint32).astype(np.int64)
+        ends = np.append(np.sort(x)[np.arange(_ARCS) * n // _ARCS], 2 * HALF_TURN)
+        arc, even = np.searchsorted(ends, x, side="right") - 1, 2 * HALF_TURN // _ARCS
+        lengths = np.maximum(np.diff(ends), 1)
+        x = arc * even + (x - ends[arc]) * even // lengths[arc] + self.points[:, 0].min()
+        weights = self.points[:, 1] + _logarithms(even / lengths, 0.5 / STEP)[arc]
+        self.points = np.column_stack([x, weights.clip(0, WEIGHT_LEVELS - 1)]).astype(np.int32)
 
     def unfold(self) -> None:
         """Mirror and swap whole runs of vertices, in d = 1. Higher up they pass each other."""

@@ -30,19 +30,32 @@ class Embedding:
 
     A pair is joined with a probability of about
     density * min(1, w w' / (n distance^d))^gamma, in the sup norm.
+
+    Attributes
+    ----------
+    positions : an (n, d) array; NaN for an isolated vertex.
+    weights : each vertex's w.
+    uncertainty : the root mean square distance of a vertex's draws from its position.
+    components : 0 for the largest component, and so on; -1 for an isolated vertex.
+    d : the dimension.
+    gamma : how fast the probability falls with distance.
+    density : the probability of a close pair, at most 0.95.
+    names : the vertices' names, or their numbers.
+    graph : the graph that was embedded.
+    seed : the seed that gave it.
+    dimension_scores : if d was chosen, each one tried, with its held-out score less d's.
     """
 
-    positions: Floats  # (n, d); NaN for an isolated vertex
+    positions: Floats
     weights: Floats
-    uncertainty: Floats  # the root mean square distance of a vertex's draws from its position
-    components: Integers  # 0 for the largest, and so on; -1 for an isolated vertex
+    uncertainty: Floats
+    components: Integers
     d: int
     gamma: float
     density: float
     names: np.ndarray
     graph: Graph
     seed: int
-    # If d was chosen: each one tried, with its held-out score less d's, in nats per edge.
     dimension_scores: dict[int, float] = field(default_factory=dict)
     _posterior: Posterior
 

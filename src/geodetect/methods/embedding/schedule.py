@@ -60,6 +60,7 @@ class Embedder:
             step = f"embedding in d = {d}, chain {index + 1} of {chains}"
             for size in sizes:
                 chain.grow(size)
+                chain.even_out()
                 for sweep in range(_STAGE_SWEEPS):
                     self._progress(f"{step}: {size:,} of {sizes[-1]:,} vertices, sweep {sweep + 1}")
                     if sweep < _WARM_SWEEPS:
