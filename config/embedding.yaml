@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../docs/config.schema.json
 # How much of the geometry can be recovered? docs/embedding.md has the results.
 #   snakemake --cores all --configfile config/embedding.yaml
 # Without k the whole graph is geometric. A tenth of the edges is held out.
@@ -6,8 +7,9 @@ seed: 1
 results_dir: results/embedding
 
 experiments:
-  quality: &geometric
+  quality: &geometric # the method is not told d
     study: embedding
+    dimension: chosen
     n: 2000
     d: [1, 2, 3]
     gamma: 2.5
@@ -17,16 +19,12 @@ experiments:
 
   larger:
     <<: *geometric
+    dimension: given
     n: 1e4
     replicates: 4
 
-  dimension: # the method is not told d
-    <<: *geometric
-    dimension: chosen
-
   high_dimension:
     <<: *geometric
-    dimension: chosen
     d: [4, 5]
     replicates: 4
 
