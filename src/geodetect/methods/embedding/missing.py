@@ -45,11 +45,7 @@ def likeliest_missing(posterior: Posterior, graph: Graph, count: int) -> tuple[I
             best, values = best[kept], values[kept]
         if last >= PAIR_LEVELS - 1 or (values.size == count and values[-1] > curve[last + 1]):
             return np.column_stack([best // n, best % n]), values
-        sizes = np.bincount(components[placed])
-    count = min(count, int(sizes @ (sizes - 1)) // 2 - graph.m)
-    if count == 0:
-        return best.reshape(0, 2), values
-    last, widening = last + widening, widening * 3 // 2
+        last, widening = last + widening, widening * 3 // 2
 
 
 @kernel
