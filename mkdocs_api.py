@@ -8,6 +8,7 @@ import griffe
 
 import geodetect as gd
 
+_ENTRY = re.compile(r"^(\w+(?:, \w+)*) : (.*(?:\n    .*)*)", re.MULTILINE)
 _TOPICS = {
     "models": "Models",
     "inference": "Tests and estimates",
@@ -35,9 +36,9 @@ def on_page_markdown(markdown: str, page: Any, **_: Any) -> str:
     return markdown
 
 
-def _prominence(name: str) -> tuple[bool, bool, str]:
+def _prominence(name: str) -> tuple[bool, bool, bool, str]:
     """Functions first, then models, then the other classes."""
-    return not name.islower(), not name.endswith("Model"), name
+    return not name.islower(), not name.endswith("Model"), name != "PlantedModel", name
 
 
 class ShortEntries(griffe.Extension):
@@ -45,6 +46,11 @@ class ShortEntries(griffe.Extension):
 
     def on_instance(self, *, obj: griffe.Object, **_: Any) -> None:
         if obj.docstring:
-            obj.docstring.value = re.sub(
-                r"^(\w+(?:, \w+)*) : ", r"\1\n    ", obj.docstring.value, flags=re.MULTILINE
-            )
+            obj.docstring.value = _ENTRY.sub(_in_full, obj.docstring.value)
+
+
+def _in_full(entry: re.Match[str]) -> str:
+    """An entry for each name, or all would be shown with the type and default of the first."""
+    names, meaning = entry.groups()
+    shared = f"({names}) " if ", " in names else ""
+    return "\n".join(f"{name}\n    {shared}{meaning}" for name in names.split(", "))

@@ -88,4 +88,5 @@ def test_site_builds_without_a_warning(tmp_path):
     api = (tmp_path / "api.html").read_text(encoding="utf-8")
     for name in gd.__all__:
         assert not callable(getattr(gd, name)) or re.search(rf'id="geodetect[\w.]+\.{name}"', api)
-    assert "fixes the null graphs" in api
+    text = " ".join(re.sub(r"<[^>]+>", " ", api).split())
+    assert "gamma ( float , default: 5.0 ) – (d, gamma, norm) the dimension" in text
