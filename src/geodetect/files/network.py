@@ -21,7 +21,7 @@ MAX_FILE_VERTICES = 10**8
 MAX_FILE_EDGES = 3 * 10**8
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Options:
     """What the user has said about a source; see `read_network`."""
 
@@ -109,3 +109,9 @@ def check_size(vertices: int, edges: int) -> None:
 def object_array(values: list[Any]) -> np.ndarray:
     """One entry per value, even where the values are tuples."""
     return np.fromiter(values, object, len(values))
+
+
+def two_sides(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Distinct names for the vertices of two sides that are numbered separately."""
+    sides = (("left", left), ("right", right))
+    return object_array([f"{side}:{name}" for side, names in sides for name in names.tolist()])
