@@ -14,6 +14,18 @@ experiments:
     replicates: 1000
     calibration_replicates: 2000
 
+  calibrations: # each method under both calibrations, and on the control, which is only dense
+    study: detection
+    method: paper
+    calibration: [marginal, conditional]
+    rows:
+      - {n: 1e4, k: 50, model: [planted, control]}
+      - {n: 1e4, k: 50, model: [planted, control], method: propagation, calibration: marginal}
+      - {n: 2000, k: 100, w0: 5}
+    replicates: 1000
+    calibration_replicates: 2000
+    null_graphs: 59
+
   power_elsewhere: # one parameter at a time away from the paper's
     study: detection
     method: *tests
@@ -36,7 +48,7 @@ experiments:
     d: [2, 1]
     replicates: 100
 
-  size: # the same graphs, which are not drawn twice
+  size: # the same graphs
     study: size
     method: [propagation, propagation_degrees, paper, paper_best]
     n: 1e6

@@ -101,11 +101,11 @@ def test_slopes_are_those_of_a_power_law():
 
 
 @pytest.mark.parametrize("figure", ["sample", "rate", "wrong_share", "phase", "errors", "time"])
-def test_every_figure_is_drawn_on_an_awkward_grid(results, figure, tmp_path):
+def test_every_figure_is_drawn_on_an_awkward_grid(results, figure):
     tables = Results(results / "grid", read_experiment(results / "grid"))
     spec = study.figures(tables.experiment)[figure]
-    render(spec.draw, tables, tmp_path / "a.png", tmp_path / "a.pdf")
-    assert (tmp_path / "a.png").stat().st_size > 20_000
+    render(spec.draw, tables, "a", "caption")
+    assert (tables.folder / "a.png").stat().st_size > 20_000
 
 
 def test_a_grid_with_one_lambda_i_gets_a_row_for_each_cell(results):

@@ -65,7 +65,7 @@ def test_analyze(run, tmp_path, capsys, monkeypatch):
     assert (summary["verdict"], summary["p_value"]) == ("localized", 0.025)
     assert json.loads((tmp_path / "found/here/summary.json").read_text()) == summary
     table = pd.read_csv("found/here/vertices.csv")
-    assert list(table) == ["name", "degree", "W", "probability", "member"]
+    assert list(table)[:7] == ["name", "degree", "W", "probability", "member", "community", "x1"]
     assert (len(table), table["member"].sum()) == (4000, summary["members"])
     monkeypatch.setattr(terminal, "_PATIENCE", 0)
     main(["analyze", "g.mtx", "--rewirings", "79"])
