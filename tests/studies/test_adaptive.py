@@ -103,7 +103,7 @@ def test_a_killed_search_resumes_to_the_same_bytes_on_other_cores(folder, tmp_pa
     os.killpg(run.pid, signal.SIGKILL)
     assert run.wait() == -signal.SIGKILL
     assert "and at most" in snakemake(tmp_path, CONFIG, "--dry-run")
-    snakemake(tmp_path, CONFIG, "--until", "tables", cores=2)
+    snakemake(tmp_path, CONFIG, cores=2)
     assert tables(tmp_path / "results") == tables(folder / "results")
     assert simulated(snakemake(folder, CONFIG)) == 0
 
