@@ -40,3 +40,5 @@ experiments:
     rows:
       - {n: [1e3, 1e4, 1e5], max_replicates: 150}
       - {n: 1e6, max_replicates: 48}
+      - {n: 1e7, max_replicates: 48, method: paper}
+      - {n: 1e7, max_replicates: 30, method: propagation, scaling: dense, k_min: 10, k_max: 200}
