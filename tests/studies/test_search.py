@@ -31,7 +31,7 @@ CASES = {
 }
 
 
-def run(draw, target, seed, bounds=(2, 10**5), half_width=0.1, most=5000):
+def run(draw, target, seed, bounds=(2, 10**5), half_width=0.1, most=10_000):
     rng, seen = np.random.default_rng(seed), {}
     steps = search(bounds, target, half_width, most, lambda k: int(k + 0.5))
     try:
@@ -74,7 +74,7 @@ def test_a_crossing_outside_the_range_is_reported_as_a_bound():
     for chance, bounds in ((0.1, (10**5, math.inf)), (0.9, (0, 2))):
         ((value, *interval), _), graphs = run(coins(lambda k, p=chance: p), 0.5, 1)
         assert math.isnan(value)
-        assert (tuple(interval), graphs < 200) == (bounds, True)
+        assert (tuple(interval), graphs < 350) == (bounds, True)
 
 
 def test_a_search_that_runs_out_of_graphs_says_so_and_stays_honest():

@@ -54,7 +54,9 @@ def test_the_interval_for_power_covers_the_error_of_the_threshold():
     rng, true_power = np.random.default_rng(1), stats.norm.sf(stats.norm.isf(0.05) - 1.5)
     covered = []
     for simulated, values in rng.normal([[0], [1.5]], size=(1500, 2, 500)):
-        power = intervals.share_above_quantile(values, simulated, critical_value(simulated, 0.05))
+        cut = critical_value(simulated, 0.05)
+        error = intervals.error_of_cut(values, simulated, cut)
+        power = intervals.total(intervals.proportion(values >= cut), error)
         covered.append(power.low <= true_power <= power.high)
     assert 0.93 < np.mean(covered) < 0.98
 
