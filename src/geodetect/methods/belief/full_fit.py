@@ -29,7 +29,7 @@ from geodetect.methods.belief.rates import (
     split_likelihood,
     start_rates,
 )
-from geodetect.methods.belief.skew import learn_curve, priors_at, start_curve
+from geodetect.methods.belief.skew import learn_curve, priors_at, start_curve, within_sight
 
 # These steer how fast a fit settles, and not where.
 _DAMPING, _MOST_DAMPING = 0.15, 0.75
@@ -38,6 +38,7 @@ _MOMENTUM = 0.7  # EM creeps where most members are unseen, so it looks this far
 _FIRST_ROUNDS, _ROUNDS = 20, 2  # of the maximisation step
 _SIZE_SPREAD = 1.5  # of the prior of log k, around the middle of its range
 _LEAST_INSIDE = 2 / 3  # of a member's edges: the dense scaling has no less, since C1 ≥ 2
+_UNLIKE = 1.0  # members differ from the rest if their log odds vary by this much with the degree
 _CERTAIN = 1e4  # log odds that outweigh all edges
 
 
@@ -62,6 +63,7 @@ class FullFit:
         self.sweeps = 0
         self.closure = 0.0  # the share of the members' mutual edges that are in whole triangles
         self.geometric = True  # whether there may be whole triangles
+        self.dense = True  # until it has settled as a sparse community
         self.sure: Integers = np.empty(0, np.int64)  # places that stay members
         self.held_size: float | None = None  # a prior size that EM must leave alone
 
@@ -80,6 +82,11 @@ class FullFit:
     def sparse(self) -> bool:
         """Whether members keep fewer edges inside than the dense scaling allows."""
         return self.inner_share < _LEAST_INSIDE
+
+    @property
+    def skewed(self) -> bool:
+        """Whether a degree says much of a label."""
+        return self.curve is not None and bool(np.ptp(self.curve) >= _UNLIKE)
 
     def probabilities(self) -> Floats:
         """Of membership, by place."""
@@ -108,15 +115,15 @@ class FullFit:
         self.field += (1 - damping) * (paid[0] - paid[1] + whole - self.field)
         if graph.from_degrees:
             # The term is then in favour of every member, and would inflate a sparse community
-            # without end. It is kept as far as a member's two edges both lead to members.
-            whole *= self.inner_share * self.inner_share
+            # without end. A dense one keeps it as far as a member's two edges lead to members.
+            whole *= self.inner_share * self.inner_share * self.dense
         keep_degrees_poisson(graph, self.degrees, paid[1], whole, self.beliefs.spilled)
         self.earlier.members[:], self.earlier.mass[:] = tallies.members, tallies.mass
         self.beliefs.spilled[self.sure] = _CERTAIN
         if self.curve is None:
             priors = np.full(self.field.size, log_prior(1.0, -1.0, size / graph.weights.size))
         else:
-            priors = priors_at(graph, self.curve, size)
+            priors = priors_at(graph, within_sight(graph, self.curve), size)
         moved = update_odds(graph, priors, self.field, self.beliefs, tallies)
         self.sweeps += 1
         return moved / (size * (1 - damping))

@@ -19,7 +19,6 @@ from geodetect.methods.groups.search import describe
 
 _WIDESPREAD = 1 / 3  # of the vertices
 _TRIED = 3  # of the strongest local groups, to see whether the fit lumps unlike things together
-_UNLIKE = 1.0  # members differ from the rest if their log odds vary by this much with the degree
 _LEAST_NAMED = 0.25  # a vertex with a lower probability is not named, even for the sake of F1
 
 
@@ -49,8 +48,7 @@ def described(graph: Graph, clues: Clues, fit: FullFit, converged: bool) -> Esti
         return _among_others(graph, clues, chances, converged)
     parts = split(search.graph, fit, chances)
     # The local search takes time, which a small fit with ordinary degrees is spared.
-    ordinary = fit.curve is None or np.ptp(fit.curve) < _UNLIKE
-    if parts is None and not (clues.plain and ordinary):
+    if parts is None and (fit.skewed or not clues.plain):
         strong = [members for evidence, members in clues.groups[:_TRIED] if evidence > DECISIVE]
         if any(stands_apart(search.graph, fit, chances, members) for members in strong):
             return _among_others(graph, clues, chances, converged)

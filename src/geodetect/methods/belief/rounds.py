@@ -25,7 +25,12 @@ def propagate(graph: Graph, weights: Floats | None, min_evidence: float, sweeps:
         # What is left has holes, so only a clear sign counts there.
         if clues.evidence < min_evidence or (rounds and not (clues.plain or clues.groups)):
             break
-        fit, converged = fit_community(clues, sweeps)
+        if (fitted := fit_community(clues, sweeps)) is None:
+            if rounds:
+                break
+            weights = None  # degrees always fit
+            continue
+        fit, converged = fitted
         found = described(graph, clues, fit, converged)
         if rounds and not (found.members.any() and fit.size < SMALL * graph.n):
             break
@@ -34,7 +39,8 @@ def propagate(graph: Graph, weights: Floats | None, min_evidence: float, sweeps:
         if (
             found.widespread
             or any(each.diffuse for each in found.communities)
-            or left < max(min_evidence, _LEAST_LEFT)
+            # W all but ignores the triangles of high degrees.
+            or (left < max(min_evidence, _LEAST_LEFT) and not fit.skewed)
             or not found.members.any()
         ):
             break

@@ -59,6 +59,17 @@ def learn_curve(graph: ClassedGraph, members: Floats, curve: Floats) -> None:
     scoring_step(system, curve, np.full(classes, -40.0), np.full(classes, 40.0))
 
 
+def within_sight(graph: ClassedGraph, curve: Floats) -> Floats:
+    """The curve, with no more members among isolated vertices than in the next class.
+
+    Joining a community does not cost a vertex its edges. And nothing in the graph can contradict a
+    line that rises toward degree 0, so it could claim every isolated vertex.
+    """
+    if graph.totals[0] > 0:
+        return curve
+    return np.r_[curve[:2].min(), curve[1:]]
+
+
 @kernel
 def priors_at(graph: ClassedGraph, curve: Floats, size: float) -> Floats:
     """The curve, raised or lowered until it expects this many members."""

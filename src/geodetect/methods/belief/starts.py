@@ -74,8 +74,11 @@ class Clues:
         return odds
 
 
-def fit_community(clues: Clues, sweeps: int) -> tuple[FullFit, bool]:
-    """The first fit that stands as a community, and whether it has settled."""
+def fit_community(clues: Clues, sweeps: int) -> tuple[FullFit, bool] | None:
+    """The first fit that stands as a community, and whether it has settled.
+
+    None if the evidence shows only that the weights do not predict the degrees.
+    """
     search, n = clues.search, clues.n
     graph, triangles = pack_triangles(search.graph, search.corners, search.local)
     first = clues.first_odds()
@@ -86,11 +89,21 @@ def fit_community(clues: Clues, sweeps: int) -> tuple[FullFit, bool]:
         fit.sure = sure
         settled = _settle(fit, sweeps)
     left = search.outside(fit.beliefs.odds)
-    if 2 * (left - search.null_mean) > search.excess and search.triangle_evidence(left) > DECISIVE:
-        # Most triangles lie elsewhere, so the fit may be one stretch of a graph that is all space.
+    missed = (
+        2 * (left - search.null_mean) > search.excess and search.triangle_evidence(left) > DECISIVE
+    )
+    if missed or (2 * fit.size > n and _stands(fit)):
+        # With most triangles outside it or most vertices inside, the fit may be one stretch of a
+        # graph that is all space.
         everyone = FullFit(graph, triangles, np.full(n, _LIKELY))
         if _settle(everyone, sweeps) and 2 * everyone.size > n and _stands(everyone):
-            return everyone, True
+            if n - everyone.size < SMALL * n:  # no host, but a stretch that EM has slid off
+                everyone.sure = np.arange(n)
+                everyone.sweep(0.0)
+            if missed or everyone.sure.size:
+                return everyone, True
+    # A fit that takes the whole graph, and finds no geometry there, is mending the null model.
+    misfit = not graph.from_degrees and n - fit.size < SMALL * n and not _stands(fit)
     # Labels are all but symmetric, so the fit may have taken the host for its community.
     others = [fit.beliefs.odds < fit.size / (n * _LIKELY * _LIKELY)]
     if graph.from_degrees:  # the null rates absorb a community that holds the higher degrees
@@ -100,6 +113,8 @@ def fit_community(clues: Clues, sweeps: int) -> tuple[FullFit, bool]:
     while not _stands(fit) and others:
         fit = FullFit(graph, triangles, np.where(others.pop(0), _LIKELY, 1 / n))
         settled = _settle(fit, sweeps)
+    if misfit and not _stands(fit):
+        return None
     # A sparse community shows in its triangles. Without those, EM has only a misfit to feed on.
     thin = clues.evidence < DECISIVE and search.triangle_evidence(search.total) < clues.least
     if not _stands(fit) or (thin and fit.sparse):  # there is too little to learn a size from
@@ -115,15 +130,19 @@ def tolerance(fit: FullFit) -> float:
 
 
 def _settle(fit: FullFit, sweeps: int) -> bool:
-    return fit.settle(tolerance(fit), sweeps)
+    settled = fit.settle(tolerance(fit), sweeps)
+    if fit.graph.from_degrees and fit.sparse:
+        fit.dense = False
+        settled = fit.settle(tolerance(fit), sweeps)
+    return settled
 
 
 def _stands(fit: FullFit) -> bool:
-    """A community is the smaller and denser side, unless it is most of the graph and clustered."""
+    """A community is the smaller and denser side, or else clustered and dense."""
     (outer, _, inner), others = fit.tallies.edges.sum((1, 2)), fit.graph.weights.size - fit.size
     if fit.size < others:
         return bool(inner * others * others > outer * fit.size * fit.size)
-    return bool(inner > outer) and fit.closure > _FEW_TRIANGLES
+    return bool(inner > outer) and not fit.sparse and fit.closure > _FEW_TRIANGLES
 
 
 def _dropped(clues: Clues, fit: FullFit) -> Integers:
