@@ -63,7 +63,7 @@ class FullFit:
         self.sweeps = 0
         self.closure = 0.0  # the share of the members' mutual edges that are in whole triangles
         self.geometric = True  # whether there may be whole triangles
-        self.dense = True  # until it has settled as a sparse community
+        self.favoured = False  # whether, given degrees, members keep the Poisson term of `sweep`
         self.sure: Integers = np.empty(0, np.int64)  # places that stay members
         self.held_size: float | None = None  # a prior size that EM must leave alone
 
@@ -87,6 +87,11 @@ class FullFit:
     def skewed(self) -> bool:
         """Whether a degree says much of a label."""
         return self.curve is not None and bool(np.ptp(self.curve) >= _UNLIKE)
+
+    @property
+    def ordinary(self) -> bool:
+        """Whether members keep most of their edges inside, and have the degrees of the rest."""
+        return not (self.sparse or self.skewed)
 
     def probabilities(self) -> Floats:
         """Of membership, by place."""
@@ -114,9 +119,9 @@ class FullFit:
         paid = expected_degrees(costs, tallies.mass)
         self.field += (1 - damping) * (paid[0] - paid[1] + whole - self.field)
         if graph.from_degrees:
-            # The term is then in favour of every member, and would inflate a sparse community
-            # without end. A dense one keeps it as far as a member's two edges lead to members.
-            whole *= self.inner_share * self.inner_share * self.dense
+            # The term is then in favour of every member. That offsets the members that geometry
+            # hides in an ordinary community, but would inflate any other without end.
+            whole *= self.inner_share * self.inner_share * self.favoured
         keep_degrees_poisson(graph, self.degrees, paid[1], whole, self.beliefs.spilled)
         self.earlier.members[:], self.earlier.mass[:] = tallies.members, tallies.mass
         self.beliefs.spilled[self.sure] = _CERTAIN

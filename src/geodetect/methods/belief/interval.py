@@ -21,10 +21,7 @@ _STEEPEST = 4.0  # a prior that is tilted by this many log odds has said all tha
 
 
 def size_interval(fit: FullFit, tolerance: float, decisive: bool) -> tuple[float, float]:
-    """The interval around `fit.size`. The fit is left as it is.
-
-    Without `decisive` evidence, a sparse community of any size shows only its luckiest corner.
-    """
+    """The interval around `fit.size`. The fit is left as it is."""
     plain, size, n = _copy(fit), fit.size, fit.graph.weights.size
     plain.geometric = False
     plain.settle(tolerance, 2 * _SWEEPS)
@@ -36,8 +33,20 @@ def size_interval(fit: FullFit, tolerance: float, decisive: bool) -> tuple[float
             _combined(factor, 1 + fit.tallies.members[0] / size * (_exp(side * change) - 1))
             for side, factor in zip((-1, 1), factors, strict=True)
         ]
-    low, high = (_combined(factor, plain.size / size) for factor in factors)
-    return size / low, min(size * high, n) if decisive or not fit.sparse else n
+    error = max(plain.size / size, size / plain.size)
+    # Edges alone size an ordinary community. Any other leans on the triangles, so their error is a
+    # bias and adds in full.
+    low, high = (_combined(each, error) if fit.ordinary else each * error for each in factors)
+    return size / low, n if _may_be_a_corner(fit, decisive) else min(size * high, n)
+
+
+def _may_be_a_corner(fit: FullFit, decisive: bool) -> bool:
+    """Whether the fit may be one part of a community of any size.
+
+    Without `decisive` evidence, a sparse community shows only its luckiest corner. And a fit that
+    had to be held to the groups that it let go may have lost others.
+    """
+    return bool(fit.sure.size) or (fit.sparse and not decisive)
 
 
 @kernel

@@ -62,8 +62,11 @@ class Clues:
         if self.by_scan >= self.least and (self.scan.size < SMALL * self.n or not outdone):
             seen = self.scan.beliefs.odds
             seen = seen if 2 * self.scan.size < self.n else 1 / seen
-            likely = np.flatnonzero(seen > min(seen.max() / _LIKELY, 1.0))
-            odds[likely] = np.minimum(seen[likely], _LIKELY)
+            if self.plain:  # its doubtful members too, which EM would take long to gather again
+                np.minimum(seen, _LIKELY, out=odds)
+            else:
+                likely = np.flatnonzero(seen > min(seen.max() / _LIKELY, 1.0))
+                odds[likely] = np.minimum(seen[likely], _LIKELY)
         outside = search.outside(odds)
         if search.triangle_evidence(outside) >= self.least or odds.max() * self.n < 2:
             surprise = search.triangle_odds(max(outside - search.null_mean, 0) or search.excess)
@@ -83,6 +86,7 @@ def fit_community(clues: Clues, sweeps: int) -> tuple[FullFit, bool] | None:
     graph, triangles = pack_triangles(search.graph, search.corners, search.local)
     first = clues.first_odds()
     fit = FullFit(graph, triangles, first)
+    fit.favoured = clues.plain  # a guess, which spares most large graphs a second stage
     settled = _settle(fit, sweeps)
     if _stands(fit) and not clues.plain and (sure := _dropped(clues, fit)).size:
         fit = FullFit(graph, triangles, first)
@@ -131,8 +135,8 @@ def tolerance(fit: FullFit) -> float:
 
 def _settle(fit: FullFit, sweeps: int) -> bool:
     settled = fit.settle(tolerance(fit), sweeps)
-    if fit.graph.from_degrees and fit.sparse:
-        fit.dense = False
+    if fit.graph.from_degrees and fit.favoured != fit.ordinary:
+        fit.favoured = fit.ordinary
         settled = fit.settle(tolerance(fit), sweeps)
     return settled
 
