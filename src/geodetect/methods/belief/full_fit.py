@@ -38,7 +38,7 @@ _MOMENTUM = 0.7  # EM creeps where most members are unseen, so it looks this far
 _FIRST_ROUNDS, _ROUNDS = 20, 2  # of the maximisation step
 _SIZE_SPREAD = 1.5  # of the prior of log k, around the middle of its range
 _LEAST_INSIDE = 2 / 3  # of a member's edges: the dense scaling has no less, since C1 ≥ 2
-_UNLIKE = 1.0  # members differ from the rest if their log odds vary by this much with the degree
+UNLIKE = 1.0  # members differ from the rest if their log odds vary by this much with the degree
 _CERTAIN = 1e4  # log odds that outweigh all edges
 
 
@@ -86,7 +86,7 @@ class FullFit:
     @property
     def skewed(self) -> bool:
         """Whether a degree says much of a label."""
-        return self.curve is not None and bool(np.ptp(self.curve) >= _UNLIKE)
+        return self.curve is not None and bool(np.ptp(self.curve) >= UNLIKE)
 
     @property
     def ordinary(self) -> bool:

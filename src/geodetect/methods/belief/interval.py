@@ -8,9 +8,11 @@ what they leave is taken to be no larger than what they changed.
 import copy
 import math
 
+import numpy as np
+
 from geodetect.core.elementary import exp, log
 from geodetect.core.jit import kernel
-from geodetect.methods.belief.full_fit import FullFit, prior_size
+from geodetect.methods.belief.full_fit import UNLIKE, FullFit, prior_size
 from geodetect.methods.belief.parameters import log_prior
 from geodetect.methods.belief.skew import isolated_spread
 
@@ -28,7 +30,9 @@ def size_interval(fit: FullFit, tolerance: float, decisive: bool) -> tuple[float
     low, high = (_profile_end(fit, side, tolerance) for side in (-1, 1))
     factors = [size / min(low, size), max(high, size) / size]
     if fit.curve is not None:
-        change = _Z * isolated_spread(fit.graph, fit.curve)
+        # A gentle slope may belong to the lowest degrees, though the curve spreads it over all.
+        swing = min(np.ptp(fit.curve), UNLIKE) / 2 if fit.graph.totals[0] == 0 else 0.0
+        change = max(_Z * isolated_spread(fit.graph, fit.curve), swing)
         factors = [
             _combined(factor, 1 + fit.tallies.members[0] / size * (_exp(side * change) - 1))
             for side, factor in zip((-1, 1), factors, strict=True)

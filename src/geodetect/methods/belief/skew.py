@@ -62,8 +62,8 @@ def learn_curve(graph: ClassedGraph, members: Floats, curve: Floats) -> None:
 def within_sight(graph: ClassedGraph, curve: Floats) -> Floats:
     """The curve, with no more members among isolated vertices than in the next class.
 
-    Joining a community does not cost a vertex its edges. And nothing in the graph can contradict a
-    line that rises toward degree 0, so it could claim every isolated vertex.
+    Nothing in the graph can contradict a line that rises toward degree 0, so it could claim every
+    isolated vertex. Only the size's interval allows for such a rise.
     """
     if graph.totals[0] > 0:
         return curve

@@ -92,22 +92,9 @@ def fit_community(clues: Clues, sweeps: int) -> tuple[FullFit, bool] | None:
         fit = FullFit(graph, triangles, first)
         fit.sure = sure
         settled = _settle(fit, sweeps)
-    left = search.outside(fit.beliefs.odds)
-    missed = (
-        2 * (left - search.null_mean) > search.excess and search.triangle_evidence(left) > DECISIVE
-    )
-    if missed or (2 * fit.size > n and _stands(fit)):
-        # With most triangles outside it or most vertices inside, the fit may be one stretch of a
-        # graph that is all space.
-        everyone = FullFit(graph, triangles, np.full(n, _LIKELY))
-        if _settle(everyone, sweeps) and 2 * everyone.size > n and _stands(everyone):
-            if n - everyone.size < SMALL * n:  # no host, but a stretch that EM has slid off
-                everyone.sure = np.arange(n)
-                everyone.sweep(0.0)
-            if missed or everyone.sure.size:
-                return everyone, True
-    # A fit that takes the whole graph, and finds no geometry there, is mending the null model.
-    misfit = not graph.from_degrees and n - fit.size < SMALL * n and not _stands(fit)
+    if everyone := _all_space(search, fit, triangles, sweeps):
+        return everyone, True
+    took_host = 2 * fit.size > n and not _stands(fit)
     # Labels are all but symmetric, so the fit may have taken the host for its community.
     others = [fit.beliefs.odds < fit.size / (n * _LIKELY * _LIKELY)]
     if graph.from_degrees:  # the null rates absorb a community that holds the higher degrees
@@ -117,8 +104,8 @@ def fit_community(clues: Clues, sweeps: int) -> tuple[FullFit, bool] | None:
     while not _stands(fit) and others:
         fit = FullFit(graph, triangles, np.where(others.pop(0), _LIKELY, 1 / n))
         settled = _settle(fit, sweeps)
-    if misfit and not _stands(fit):
-        return None
+    if took_host and not graph.from_degrees and (fit.sparse or not _stands(fit)):
+        return None  # it left no dense group outside, so it was only mending the null model
     # A sparse community shows in its triangles. Without those, EM has only a misfit to feed on.
     thin = clues.evidence < DECISIVE and search.triangle_evidence(search.total) < clues.least
     if not _stands(fit) or (thin and fit.sparse):  # there is too little to learn a size from
@@ -126,6 +113,26 @@ def fit_community(clues: Clues, sweeps: int) -> tuple[FullFit, bool] | None:
         fit.held_size = min(fit.size + 1, n / 4)
         settled = _settle(fit, sweeps)
     return fit, settled
+
+
+def _all_space(search: Search, fit: FullFit, triangles: Integers, sweeps: int) -> FullFit | None:
+    """A fit that starts from everyone, if the given one is only a stretch of a larger space.
+
+    That may be so if most triangles lie outside it, or most vertices inside.
+    """
+    n, left = fit.graph.weights.size, search.outside(fit.beliefs.odds)
+    missed = 2 * (left - search.null_mean) > search.excess
+    missed = missed and search.triangle_evidence(left) > DECISIVE
+    if not (missed or (2 * fit.size > n and _stands(fit))):
+        return None
+    everyone = FullFit(fit.graph, triangles, np.full(n, _LIKELY))
+    if not (_settle(everyone, sweeps) and 2 * everyone.size > n and _stands(everyone)):
+        return None
+    if n - everyone.size < SMALL * n:  # too little for a host: EM has slid off a stretch
+        everyone.sure = np.arange(n)
+        everyone.sweep(0.0)
+        return everyone
+    return everyone if missed else None
 
 
 def tolerance(fit: FullFit) -> float:
