@@ -12,12 +12,11 @@ from geodetect.methods.belief.evidence import Search
 from geodetect.methods.belief.full_fit import FullFit
 from geodetect.methods.belief.interval import size_interval
 from geodetect.methods.belief.splitting import split, stands_apart
-from geodetect.methods.belief.starts import DECISIVE, Clues, tolerance
+from geodetect.methods.belief.starts import DECISIVE, WIDESPREAD, Clues, tolerance
 from geodetect.methods.common.estimate import Community, Estimate, Interval, best_f1_set
 from geodetect.methods.groups.likelihood import judge
 from geodetect.methods.groups.search import describe
 
-_WIDESPREAD = 1 / 3  # of the vertices
 _TRIED = 3  # of the strongest local groups, to see whether the fit lumps unlike things together
 _LEAST_NAMED = 0.25  # a vertex with a lower probability is not named, even for the sake of F1
 
@@ -44,7 +43,7 @@ class _Sizing:
 def described(graph: Graph, clues: Clues, fit: FullFit, converged: bool) -> Estimate:
     """The fit holds all members at once. Tell their communities apart."""
     search, chances = clues.search, fit.probabilities()
-    if fit.size > _WIDESPREAD * graph.n:
+    if fit.size > WIDESPREAD * graph.n:
         return _among_others(graph, clues, chances, converged)
     parts = split(search.graph, fit, chances)
     # The local search takes time, which a small fit with ordinary degrees is spared.
@@ -145,7 +144,7 @@ def _among_others(graph: Graph, clues: Clues, chances: Floats, converged: bool) 
         (min(sum(group.members.size for group in clues.groups), total(union)), everyone),
         evidence=clues.evidence,
         converged=converged,
-        widespread=total(chances) > _WIDESPREAD * graph.n,
+        widespread=total(chances) > WIDESPREAD * graph.n,
         communities=communities,
     )
 

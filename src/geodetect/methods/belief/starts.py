@@ -7,6 +7,7 @@ import numpy as np
 
 from geodetect.core.arrays import Floats, Integers
 from geodetect.core.elementary import total
+from geodetect.methods.belief.classes import ClassedGraph
 from geodetect.methods.belief.evidence import LEARNING_COST, Search
 from geodetect.methods.belief.full_fit import FullFit
 from geodetect.methods.belief.packing import pack_triangles
@@ -17,6 +18,7 @@ from geodetect.methods.groups.search import Group, find_groups
 DECISIVE = 50.0  # evidence that no other search need confirm
 _GLANCE = 0.05  # the tolerance of a first scan, which is all that a clear community needs
 SMALL = 0.1  # a scan that takes a greater share of the vertices may have taken the wrong side
+WIDESPREAD = 1 / 3  # of a graph
 _PRECISION = 0.06  # a fit has settled when a sweep moves it by this share of its sampling error
 _LOOSEST = 1.5e-3  # or by this share of its members, as small fits creep
 _LIKELY = 10.0  # the odds of a vertex that starts as a member
@@ -104,8 +106,9 @@ def fit_community(clues: Clues, sweeps: int) -> tuple[FullFit, bool] | None:
     while not _stands(fit) and others:
         fit = FullFit(graph, triangles, np.where(others.pop(0), _LIKELY, 1 / n))
         settled = _settle(fit, sweeps)
-    if took_host and not graph.from_degrees and (fit.sparse or not _stands(fit)):
-        return None  # it left no dense group outside, so it was only mending the null model
+    if not graph.from_degrees and (fit.sparse or not _stands(fit)):
+        if took_host or _misfit(search.graph) > max(DECISIVE, clues.evidence / 2):
+            return None  # no dense group came of it: the fit was only mending the null model
     # A sparse community shows in its triangles. Without those, EM has only a misfit to feed on.
     thin = clues.evidence < DECISIVE and search.triangle_evidence(search.total) < clues.least
     if not _stands(fit) or (thin and fit.sparse):  # there is too little to learn a size from
@@ -118,21 +121,38 @@ def fit_community(clues: Clues, sweeps: int) -> tuple[FullFit, bool] | None:
 def _all_space(search: Search, fit: FullFit, triangles: Integers, sweeps: int) -> FullFit | None:
     """A fit that starts from everyone, if the given one is only a stretch of a larger space.
 
-    That may be so if most triangles lie outside it, or most vertices inside.
+    That may be so if most triangles lie outside it, or much of the weight inside.
     """
     n, left = fit.graph.weights.size, search.outside(fit.beliefs.odds)
     missed = 2 * (left - search.null_mean) > search.excess
     missed = missed and search.triangle_evidence(left) > DECISIVE
-    if not (missed or (2 * fit.size > n and _stands(fit))):
+    if not (missed or 1 - _mass_outside(fit) > WIDESPREAD):
         return None
     everyone = FullFit(fit.graph, triangles, np.full(n, _LIKELY))
-    if not (_settle(everyone, sweeps) and 2 * everyone.size > n and _stands(everyone)):
+    everyone.favoured = True
+    if not (
+        everyone.settle(tolerance(everyone), sweeps) and 2 * everyone.size > n and _stands(everyone)
+    ):
         return None
-    if n - everyone.size < SMALL * n:  # too little for a host: EM has slid off a stretch
+    # What it leaves may be too little for a host. To overrule a minority, it must be less still.
+    least = SMALL if 2 * fit.size > n else SMALL / 2
+    if max(1 - everyone.size / n, _mass_outside(everyone)) < least:
         everyone.sure = np.arange(n)
         everyone.sweep(0.0)
         return everyone
     return everyone if missed else None
+
+
+def _mass_outside(fit: FullFit) -> float:
+    others, members = fit.tallies.mass.sum(axis=1)
+    return float(others / (others + members))
+
+
+def _misfit(graph: ClassedGraph) -> float:
+    """About the log likelihood that the null model loses on the classes' total degrees."""
+    seen = graph.between.sum(axis=0) + graph.between.sum(axis=1)
+    expected = graph.totals * (graph.null_rates * graph.totals).sum(axis=1)
+    return 2 * math.fsum(np.square(np.sqrt(seen) - np.sqrt(expected)))
 
 
 def tolerance(fit: FullFit) -> float:
