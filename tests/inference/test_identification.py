@@ -51,9 +51,36 @@ def test_models_drawn_at_random():
             band = np.minimum(5 * found.probability, 4).astype(int)
             bands += [np.bincount(band, x, 5) for x in (None, found.probability, sample.community)]
     assert len(covered) > 180
-    assert 0.91 <= np.mean(covered) <= 0.985
-    # A few weak graphs fill the middle bands, and their probabilities are too high.
-    assert (np.abs(bands[1] - bands[2]) / bands[0] < [0.02, 0.2, 0.2, 0.2, 0.02]).all()
+    assert 0.93 <= np.mean(covered) <= 0.98
+    assert (np.abs(bands[1] - bands[2]) / bands[0] < [0.02, 0.08, 0.08, 0.08, 0.02]).all()
+
+
+def drawn(largest_n, seed, replicate):
+    row, sample = draw({"largest_n": largest_n}, seed, replicate)
+    return sample, gd.identify(sample.graph, sample.weights if row["given"] == "weights" else None)
+
+
+@pytest.mark.parametrize(
+    ("model", "f1"),
+    [
+        pytest.param((500_000, 3, 197), 0.95, id="a curve that rises to the isolated vertices"),
+        pytest.param((8000, 12, 257), 0.9, id="hubs with their leaves"),
+        pytest.param((8000, 12, 230), 0.9, id="a second stretch of high degrees"),
+        pytest.param((8000, 13, 31), 0.9, id="members with lower degrees"),
+        pytest.param((8000, 15, 1254), 0.9, id="a host with more triangles than its weights give"),
+        pytest.param((8000, 12, 184), 0.3, id="a sparse community given degrees"),
+        pytest.param((8000, 15, 214), 0.3, id="faint evidence"),
+    ],
+)
+def test_a_fit_does_not_run_away(model, f1):
+    sample, found = drawn(*model)
+    assert f1_score(found.members, sample.community) > f1
+    assert found.size < 1.5 * sample.community.sum()
+
+
+@pytest.mark.parametrize("model", [(500_000, 3, 156), (8000, 13, 638), (8000, 14, 74)], ids=str)
+def test_weights_that_overstate_the_hubs_are_no_community(model):
+    assert not drawn(*model)[1].found
 
 
 @pytest.mark.parametrize(
@@ -157,12 +184,18 @@ def test_members_with_higher_degrees_do_not_inflate_the_size():
         assert found.size == pytest.approx(1000, rel=0.35)
 
 
-@pytest.mark.parametrize("with_weights", [True, False])
-def test_geometry_everywhere_is_no_small_community(with_weights):
-    for _, found in identified(5, with_weights, n=10_000, k=10_000):
+@pytest.mark.parametrize("d", [1, 2])
+@pytest.mark.parametrize(("with_weights", "named"), [(True, 0.8), (False, 0.99)])
+def test_geometry_everywhere_is_no_small_community(with_weights, named, d):
+    for _, found in identified(5, with_weights, n=10_000, k=10_000, d=d):
         assert found.widespread
-        assert found.members.mean() > 0.7
+        assert found.members.mean() > named
         assert found.size_interval[1] == 10_000
+
+
+def test_a_clear_scan_leaves_the_fit_few_sweeps():
+    sample = gd.PlantedModel(n=200_000, k=4000).sample(1)
+    assert gd.identify(sample.graph, sample.weights, max_sweeps=14).converged
 
 
 def test_a_clique_that_raises_its_degrees_is_found():

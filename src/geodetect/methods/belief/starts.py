@@ -106,12 +106,14 @@ def fit_community(clues: Clues, sweeps: int) -> tuple[FullFit, bool] | None:
     while not _stands(fit) and others:
         fit = FullFit(graph, triangles, np.where(others.pop(0), _LIKELY, 1 / n))
         settled = _settle(fit, sweeps)
-    if not graph.from_degrees and (fit.sparse or not _stands(fit)):
-        if took_host or _misfit(search.graph) > max(DECISIVE, clues.evidence / 2):
-            return None  # no dense group came of it: the fit was only mending the null model
+    misled = took_host or _misfit(search.graph) > max(DECISIVE, clues.evidence / 2)
+    if misled and not graph.from_degrees and (fit.sparse or not _stands(fit)):
+        return None  # no dense group came of it: the fit was only mending the null model
     # A sparse community shows in its triangles. Without those, EM has only a misfit to feed on.
-    thin = clues.evidence < DECISIVE and search.triangle_evidence(search.total) < clues.least
-    if not _stands(fit) or (thin and fit.sparse):  # there is too little to learn a size from
+    thin = fit.sparse and search.triangle_evidence(search.total) < clues.least
+    # And so much of a graph cannot be a community without leaving decisive evidence.
+    faint = clues.evidence < DECISIVE and (thin or fit.size > WIDESPREAD * n)
+    if faint or not _stands(fit):  # there is too little to learn a size from
         fit = FullFit(graph, triangles, first)
         fit.held_size = min(fit.size + 1, n / 4)
         settled = _settle(fit, sweeps)
@@ -127,6 +129,8 @@ def _all_space(search: Search, fit: FullFit, triangles: Integers, sweeps: int) -
     missed = 2 * (left - search.null_mean) > search.excess
     missed = missed and search.triangle_evidence(left) > DECISIVE
     if not (missed or 1 - _mass_outside(fit) > WIDESPREAD):
+        return None
+    if 2 * fit.size < n and _misfit(search.graph) > DECISIVE:  # W is then in excess anyway
         return None
     everyone = FullFit(fit.graph, triangles, np.full(n, _LIKELY))
     everyone.favoured = True
@@ -172,7 +176,9 @@ def _stands(fit: FullFit) -> bool:
     """A community is the smaller and denser side, or else clustered and dense."""
     (outer, _, inner), others = fit.tallies.edges.sum((1, 2)), fit.graph.weights.size - fit.size
     if fit.size < others:
-        return bool(inner * others * others > outer * fit.size * fit.size)
+        # A small space can cost its members degree. They still keep to themselves, and have cycles.
+        closed = not fit.sparse and inner > fit.size
+        return bool(closed or inner * others * others > outer * fit.size * fit.size)
     return bool(inner > outer) and not fit.sparse and fit.closure > _FEW_TRIANGLES
 
 
