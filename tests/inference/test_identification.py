@@ -7,6 +7,8 @@ import pytest
 import geodetect as gd
 from geodetect.inference.calibration import best_cut
 from geodetect.inference.identification import ConvergenceWarning
+from geodetect.methods.belief.evidence import Search
+from geodetect.methods.belief.starts import Clues
 from geodetect.methods.common.estimate import best_f1_set
 from geodetect.methods.paper import scores as paper_scores
 from geodetect.studies.measures.planted_graphs import shuffled
@@ -193,9 +195,10 @@ def test_geometry_everywhere_is_no_small_community(with_weights, named, d):
         assert found.size_interval[1] == 10_000
 
 
-def test_a_clear_scan_leaves_the_fit_few_sweeps():
+def test_a_clear_scan_starts_the_fit_near_its_size():
     sample = gd.PlantedModel(n=200_000, k=4000).sample(1)
-    assert gd.identify(sample.graph, sample.weights, max_sweeps=14).converged
+    odds = Clues(Search.prepare(sample.graph, sample.weights), 1.0).first_odds()
+    assert (odds / (1 + odds)).sum() == pytest.approx(4000, rel=0.1)
 
 
 def test_a_clique_that_raises_its_degrees_is_found():

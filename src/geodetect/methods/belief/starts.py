@@ -107,8 +107,9 @@ def fit_community(clues: Clues, sweeps: int) -> tuple[FullFit, bool] | None:
         fit = FullFit(graph, triangles, np.where(others.pop(0), _LIKELY, 1 / n))
         settled = _settle(fit, sweeps)
     misled = took_host or _misfit(search.graph) > max(DECISIVE, clues.evidence / 2)
-    if misled and not graph.from_degrees and (fit.sparse or not _stands(fit)):
-        return None  # no dense group came of it: the fit was only mending the null model
+    shapeless = (fit.sparse and fit.closure < _FEW_TRIANGLES) or not _stands(fit)
+    if misled and shapeless and not graph.from_degrees:
+        return None  # the fit was only mending the null model
     # A sparse community shows in its triangles. Without those, EM has only a misfit to feed on.
     thin = fit.sparse and search.triangle_evidence(search.total) < clues.least
     # And so much of a graph cannot be a community without leaving decisive evidence.
@@ -128,7 +129,8 @@ def _all_space(search: Search, fit: FullFit, triangles: Integers, sweeps: int) -
     n, left = fit.graph.weights.size, search.outside(fit.beliefs.odds)
     missed = 2 * (left - search.null_mean) > search.excess
     missed = missed and search.triangle_evidence(left) > DECISIVE
-    if not (missed or 1 - _mass_outside(fit) > WIDESPREAD):
+    others, members = fit.tallies.mass.sum(axis=1)
+    if not (missed or members > WIDESPREAD * (others + members)):
         return None
     if 2 * fit.size < n and _misfit(search.graph) > DECISIVE:  # W is then in excess anyway
         return None
@@ -140,16 +142,11 @@ def _all_space(search: Search, fit: FullFit, triangles: Integers, sweeps: int) -
         return None
     # What it leaves may be too little for a host. To overrule a minority, it must be less still.
     least = SMALL if 2 * fit.size > n else SMALL / 2
-    if max(1 - everyone.size / n, _mass_outside(everyone)) < least:
+    if max(1 - everyone.size / n, 1 - everyone.inner_share) < least:
         everyone.sure = np.arange(n)
         everyone.sweep(0.0)
         return everyone
     return everyone if missed else None
-
-
-def _mass_outside(fit: FullFit) -> float:
-    others, members = fit.tallies.mass.sum(axis=1)
-    return float(others / (others + members))
 
 
 def _misfit(graph: ClassedGraph) -> float:
@@ -173,7 +170,7 @@ def _settle(fit: FullFit, sweeps: int) -> bool:
 
 
 def _stands(fit: FullFit) -> bool:
-    """A community is the smaller and denser side, or else clustered and dense."""
+    """A community is the smaller and denser side, or a majority that is dense and clustered."""
     (outer, _, inner), others = fit.tallies.edges.sum((1, 2)), fit.graph.weights.size - fit.size
     if fit.size < others:
         # A small space can cost its members degree. They still keep to themselves, and have cycles.
