@@ -74,9 +74,8 @@ def detect_geometry(
 
     Examples
     --------
-    >>> from geodetect.models.planted import PlantedModel
-    >>> sample = PlantedModel(n=5000, k=1000, w0=2).sample(seed=1)
-    >>> detect_geometry(sample.graph, members=sample.community, seed=1).verdict
+    >>> sample = gd.PlantedModel(n=5000, k=1000, w0=2).sample(seed=1)
+    >>> gd.detect_geometry(sample.graph, members=sample.community, seed=1).verdict
     'geometric'
     """
     stopping, seed = check_replicates(replicates), resolve_seed(seed)
@@ -138,7 +137,7 @@ class InBlocks:
         """The options are those of `monte_carlo_test`."""
         self._draws, draws = tee(self._draws)
         test, verdict = monte_carlo_test(self.statistic, draws, most=most, level=level), "undecided"
-        if test.p_value <= (level or USUAL_LEVEL):
+        if test.p_value <= round(level or USUAL_LEVEL, 12):  # as the p-value is rounded
             verdict = "geometric"
         elif self.blocks and self._most_closed(test.summary()) < self.least_closed:
             verdict = "dense"
