@@ -1,5 +1,4 @@
 # yaml-language-server: $schema=../docs/config.schema.json
-# yaml-language-server: $schema=../docs/config.schema.json
 # Is identify right away from the paper's parameters? Each graph comes from a model drawn at random.
 #   snakemake --cores all --configfile config/validation.yaml
 
