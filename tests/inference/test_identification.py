@@ -129,6 +129,11 @@ def test_three_communities_are_told_apart(with_weights):
     assert copied.communities[1].size_interval == found.communities[1].size_interval
 
 
+def test_stretches_with_few_triangles_between_them_stay_one_community():
+    pairs = identified(10, False, n=8000, k=1000, tau=3.5, w0=3)
+    assert sum(len(found.communities) == 1 for _, found in pairs) >= 8
+
+
 @pytest.mark.parametrize("groups", [[(100, 1)], [(300, 0.1)], [(30, 0.4), (30, 0.4)]], ids=str)
 def test_dense_groups_in_a_null_graph(groups):
     random, n = np.random.default_rng(1), 10_000

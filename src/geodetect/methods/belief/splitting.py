@@ -19,6 +19,7 @@ from geodetect.methods.groups.louvain import nested_clusters
 
 _GAP = 4.0  # the least ratio of a community's edges to those of the largest crumb
 _SIZEABLE = 0.1  # a group with a lower share of the fit's edges may be one of its crumbs
+_ALIKE = 2.0  # the factor within which two parts count as equally clustered
 _SCATTER = 5.0  # standard deviations of a Poisson count
 _FRINGE = 0.05  # a vertex with a lower probability is not worth tracing to a community
 _FRINGE_DEPTH = 3
@@ -45,13 +46,20 @@ def stands_apart(graph: ClassedGraph, fit: FullFit, chances: Floats, group: Inte
     core = _Core(graph, fit, chances)
     parts = np.isin(core.places, group).astype(np.int64)
     touches = np.count_nonzero(parts[core.ones] != parts[core.others]) > core.crumb
-    if np.count_nonzero(parts[core.ones] & parts[core.others]) < _SIZEABLE * core.ones.size:
+    edges = np.bincount(parts[core.ones] + parts[core.others], minlength=3)
+    if edges[2] < _SIZEABLE * core.ones.size:
         return False
+    # A stretch has about as many triangles to an edge as the rest. A group that is like that must
+    # meet the rest as rarely as outsiders do.
+    corners = parts[core.triangles].sum(axis=1)
+    triangles = np.bincount(corners, minlength=4) + 1
+    ratio = triangles[3] * (edges[0] + 1) / (triangles[0] * (edges[2] + 1))
+    rate = core.host_rate if 1 / _ALIKE < ratio < _ALIKE else core.inner_rate
     # A stretch has as many triangles with two corners in it as with one. A clustered host gives any
     # group the latter, so the former stand in for them.
-    copies = np.array([1, 0, 2, 1])[parts[core.triangles].sum(axis=1)]
+    copies = np.array([1, 0, 2, 1])[corners]
     core.triangles = np.repeat(core.triangles, copies, axis=0)
-    return bool(touches) and core.separate(parts, core.inner_rate) is not None
+    return bool(touches) and core.separate(parts, rate) is not None
 
 
 class _Core:
