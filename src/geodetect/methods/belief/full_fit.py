@@ -39,6 +39,7 @@ _FIRST_ROUNDS, _ROUNDS = 20, 2  # of the maximisation step
 _SIZE_SPREAD = 1.5  # of the prior of log k, around the middle of its range
 _LEAST_INSIDE = 2 / 3  # of a member's edges: the dense scaling has no less, since C1 ≥ 2
 UNLIKE = 1.0  # members differ from the rest if their log odds vary by this much with the degree
+_COMMON = 0.01  # a class with a lower share of the members only extends the curve of the others
 _CERTAIN = 1e4  # log odds that outweigh all edges
 
 
@@ -84,9 +85,17 @@ class FullFit:
         return self.inner_share < _LEAST_INSIDE
 
     @property
+    def skew(self) -> float:
+        """The range of the prior log odds, up to the highest degrees that members commonly have."""
+        if self.curve is None:
+            return 0.0
+        last = np.flatnonzero(self.tallies.members >= _COMMON * self.size).max(initial=0)
+        return float(np.ptp(self.curve[: last + 1]))
+
+    @property
     def skewed(self) -> bool:
         """Whether a degree says much of a label."""
-        return self.curve is not None and bool(np.ptp(self.curve) >= UNLIKE)
+        return self.skew >= UNLIKE
 
     @property
     def ordinary(self) -> bool:

@@ -8,8 +8,6 @@ what they leave is taken to be no larger than what they changed.
 import copy
 import math
 
-import numpy as np
-
 from geodetect.core.elementary import exp, log
 from geodetect.core.jit import kernel
 from geodetect.methods.belief.full_fit import UNLIKE, FullFit, prior_size
@@ -31,7 +29,7 @@ def size_interval(fit: FullFit, tolerance: float, decisive: bool) -> tuple[float
     factors = [size / min(low, size), max(high, size) / size]
     if fit.curve is not None:
         # A gentle slope may belong to the lowest degrees, though the curve spreads it over all.
-        swing = min(np.ptp(fit.curve), UNLIKE) / 2 if fit.graph.totals[0] == 0 else 0.0
+        swing = min(fit.skew, UNLIKE) if fit.graph.totals[0] == 0 else 0.0
         change = max(_Z * isolated_spread(fit.graph, fit.curve), swing)
         factors = [
             _combined(factor, 1 + fit.tallies.members[0] / size * (_exp(side * change) - 1))
