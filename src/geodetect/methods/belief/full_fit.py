@@ -29,7 +29,7 @@ from geodetect.methods.belief.rates import (
     split_likelihood,
     start_rates,
 )
-from geodetect.methods.belief.skew import learn_curve, priors_at, start_curve
+from geodetect.methods.belief.skew import learn_curve, priors_at, start_curve, within_sight
 
 # These steer how fast a fit settles, and not where.
 _DAMPING, _MOST_DAMPING = 0.15, 0.75
@@ -38,6 +38,8 @@ _MOMENTUM = 0.7  # EM creeps where most members are unseen, so it looks this far
 _FIRST_ROUNDS, _ROUNDS = 20, 2  # of the maximisation step
 _SIZE_SPREAD = 1.5  # of the prior of log k, around the middle of its range
 _LEAST_INSIDE = 2 / 3  # of a member's edges: the dense scaling has no less, since C1 ≥ 2
+UNLIKE = 1.0  # members differ from the rest if their log odds vary by this much with the degree
+_COMMON = 0.01  # a class with a lower share of the members only extends the curve of the others
 _CERTAIN = 1e4  # log odds that outweigh all edges
 
 
@@ -62,6 +64,7 @@ class FullFit:
         self.sweeps = 0
         self.closure = 0.0  # the share of the members' mutual edges that are in whole triangles
         self.geometric = True  # whether there may be whole triangles
+        self.favoured = False  # whether, given degrees, members keep the Poisson term of `sweep`
         self.sure: Integers = np.empty(0, np.int64)  # places that stay members
         self.held_size: float | None = None  # a prior size that EM must leave alone
 
@@ -80,6 +83,24 @@ class FullFit:
     def sparse(self) -> bool:
         """Whether members keep fewer edges inside than the dense scaling allows."""
         return self.inner_share < _LEAST_INSIDE
+
+    @property
+    def skew(self) -> float:
+        """The range of the prior log odds, up to the highest degrees that members commonly have."""
+        if self.curve is None:
+            return 0.0
+        last = np.flatnonzero(self.tallies.members >= _COMMON * self.size).max(initial=0)
+        return float(np.ptp(self.curve[: last + 1]))
+
+    @property
+    def skewed(self) -> bool:
+        """Whether a degree says much of a label."""
+        return self.skew >= UNLIKE
+
+    @property
+    def ordinary(self) -> bool:
+        """Whether members keep most of their edges inside, and have the degrees of the rest."""
+        return not (self.sparse or self.skewed)
 
     def probabilities(self) -> Floats:
         """Of membership, by place."""
@@ -107,16 +128,16 @@ class FullFit:
         paid = expected_degrees(costs, tallies.mass)
         self.field += (1 - damping) * (paid[0] - paid[1] + whole - self.field)
         if graph.from_degrees:
-            # The term is then in favour of every member, and would inflate a sparse community
-            # without end. It is kept as far as a member's two edges both lead to members.
-            whole *= self.inner_share * self.inner_share
+            # The term is then in favour of every member. That offsets the members that geometry
+            # hides in an ordinary community, but would inflate any other without end.
+            whole *= self.inner_share * self.inner_share * self.favoured
         keep_degrees_poisson(graph, self.degrees, paid[1], whole, self.beliefs.spilled)
         self.earlier.members[:], self.earlier.mass[:] = tallies.members, tallies.mass
         self.beliefs.spilled[self.sure] = _CERTAIN
         if self.curve is None:
             priors = np.full(self.field.size, log_prior(1.0, -1.0, size / graph.weights.size))
         else:
-            priors = priors_at(graph, self.curve, size)
+            priors = priors_at(graph, within_sight(graph, self.curve), size)
         moved = update_odds(graph, priors, self.field, self.beliefs, tallies)
         self.sweeps += 1
         return moved / (size * (1 - damping))

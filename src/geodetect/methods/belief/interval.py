@@ -10,7 +10,7 @@ import math
 
 from geodetect.core.elementary import exp, log
 from geodetect.core.jit import kernel
-from geodetect.methods.belief.full_fit import FullFit, prior_size
+from geodetect.methods.belief.full_fit import UNLIKE, FullFit, prior_size
 from geodetect.methods.belief.parameters import log_prior
 from geodetect.methods.belief.skew import isolated_spread
 
@@ -21,23 +21,34 @@ _STEEPEST = 4.0  # a prior that is tilted by this many log odds has said all tha
 
 
 def size_interval(fit: FullFit, tolerance: float, decisive: bool) -> tuple[float, float]:
-    """The interval around `fit.size`. The fit is left as it is.
-
-    Without `decisive` evidence, a sparse community of any size shows only its luckiest corner.
-    """
+    """The interval around `fit.size`. The fit is left as it is."""
     plain, size, n = _copy(fit), fit.size, fit.graph.weights.size
     plain.geometric = False
     plain.settle(tolerance, 2 * _SWEEPS)
     low, high = (_profile_end(fit, side, tolerance) for side in (-1, 1))
     factors = [size / min(low, size), max(high, size) / size]
     if fit.curve is not None:
-        change = _Z * isolated_spread(fit.graph, fit.curve)
+        # A gentle slope may belong to the lowest degrees, though the curve spreads it over all.
+        swing = min(fit.skew, UNLIKE) if fit.graph.totals[0] == 0 else 0.0
+        change = max(_Z * isolated_spread(fit.graph, fit.curve), swing)
         factors = [
             _combined(factor, 1 + fit.tallies.members[0] / size * (_exp(side * change) - 1))
             for side, factor in zip((-1, 1), factors, strict=True)
         ]
-    low, high = (_combined(factor, plain.size / size) for factor in factors)
-    return size / low, min(size * high, n) if decisive or not fit.sparse else n
+    error = max(plain.size / size, size / plain.size)
+    # Edges alone size an ordinary community. Any other leans on the triangles, so their error is a
+    # bias and adds in full.
+    low, high = (_combined(each, error) if fit.ordinary else each * error for each in factors)
+    return size / low, n if _may_be_a_corner(fit, decisive) else min(size * high, n)
+
+
+def _may_be_a_corner(fit: FullFit, decisive: bool) -> bool:
+    """Whether the fit may be one part of a community of any size.
+
+    Without `decisive` evidence, a sparse community shows only its luckiest corner. And a fit that
+    had to be held to the groups that it let go may have lost others.
+    """
+    return bool(fit.sure.size) or (fit.sparse and not decisive)
 
 
 @kernel

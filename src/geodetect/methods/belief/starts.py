@@ -7,6 +7,7 @@ import numpy as np
 
 from geodetect.core.arrays import Floats, Integers
 from geodetect.core.elementary import total
+from geodetect.methods.belief.classes import ClassedGraph
 from geodetect.methods.belief.evidence import LEARNING_COST, Search
 from geodetect.methods.belief.full_fit import FullFit
 from geodetect.methods.belief.packing import pack_triangles
@@ -17,6 +18,7 @@ from geodetect.methods.groups.search import Group, find_groups
 DECISIVE = 50.0  # evidence that no other search need confirm
 _GLANCE = 0.05  # the tolerance of a first scan, which is all that a clear community needs
 SMALL = 0.1  # a scan that takes a greater share of the vertices may have taken the wrong side
+WIDESPREAD = 1 / 3  # of a graph
 _PRECISION = 0.06  # a fit has settled when a sweep moves it by this share of its sampling error
 _LOOSEST = 1.5e-3  # or by this share of its members, as small fits creep
 _LIKELY = 10.0  # the odds of a vertex that starts as a member
@@ -62,8 +64,11 @@ class Clues:
         if self.by_scan >= self.least and (self.scan.size < SMALL * self.n or not outdone):
             seen = self.scan.beliefs.odds
             seen = seen if 2 * self.scan.size < self.n else 1 / seen
-            likely = np.flatnonzero(seen > min(seen.max() / _LIKELY, 1.0))
-            odds[likely] = np.minimum(seen[likely], _LIKELY)
+            if self.plain:  # its doubtful members too, which EM would take long to gather again
+                np.minimum(seen, _LIKELY, out=odds)
+            else:
+                likely = np.flatnonzero(seen > min(seen.max() / _LIKELY, 1.0))
+                odds[likely] = np.minimum(seen[likely], _LIKELY)
         outside = search.outside(odds)
         if search.triangle_evidence(outside) >= self.least or odds.max() * self.n < 2:
             surprise = search.triangle_odds(max(outside - search.null_mean, 0) or search.excess)
@@ -74,23 +79,24 @@ class Clues:
         return odds
 
 
-def fit_community(clues: Clues, sweeps: int) -> tuple[FullFit, bool]:
-    """The first fit that stands as a community, and whether it has settled."""
+def fit_community(clues: Clues, sweeps: int) -> tuple[FullFit, bool] | None:
+    """The first fit that stands as a community, and whether it has settled.
+
+    None if the evidence shows only that the weights do not predict the degrees.
+    """
     search, n = clues.search, clues.n
     graph, triangles = pack_triangles(search.graph, search.corners, search.local)
     first = clues.first_odds()
     fit = FullFit(graph, triangles, first)
+    fit.favoured = clues.plain  # a guess, which spares most large graphs a second stage
     settled = _settle(fit, sweeps)
     if _stands(fit) and not clues.plain and (sure := _dropped(clues, fit)).size:
         fit = FullFit(graph, triangles, first)
         fit.sure = sure
         settled = _settle(fit, sweeps)
-    left = search.outside(fit.beliefs.odds)
-    if 2 * (left - search.null_mean) > search.excess and search.triangle_evidence(left) > DECISIVE:
-        # Most triangles lie elsewhere, so the fit may be one stretch of a graph that is all space.
-        everyone = FullFit(graph, triangles, np.full(n, _LIKELY))
-        if _settle(everyone, sweeps) and 2 * everyone.size > n and _stands(everyone):
-            return everyone, True
+    if everyone := _all_space(search, fit, triangles, sweeps):
+        return everyone, True
+    took_host = 2 * fit.size > n and not _stands(fit)
     # Labels are all but symmetric, so the fit may have taken the host for its community.
     others = [fit.beliefs.odds < fit.size / (n * _LIKELY * _LIKELY)]
     if graph.from_degrees:  # the null rates absorb a community that holds the higher degrees
@@ -100,13 +106,54 @@ def fit_community(clues: Clues, sweeps: int) -> tuple[FullFit, bool]:
     while not _stands(fit) and others:
         fit = FullFit(graph, triangles, np.where(others.pop(0), _LIKELY, 1 / n))
         settled = _settle(fit, sweeps)
+    misled = took_host or _misfit(search.graph) > max(DECISIVE, clues.evidence / 2)
+    shapeless = (fit.sparse and fit.closure < _FEW_TRIANGLES) or not _stands(fit)
+    if misled and shapeless and not graph.from_degrees:
+        return None  # the fit was only mending the null model
     # A sparse community shows in its triangles. Without those, EM has only a misfit to feed on.
-    thin = clues.evidence < DECISIVE and search.triangle_evidence(search.total) < clues.least
-    if not _stands(fit) or (thin and fit.sparse):  # there is too little to learn a size from
+    thin = fit.sparse and search.triangle_evidence(search.total) < clues.least
+    # And so much of a graph cannot be a community without leaving decisive evidence.
+    faint = clues.evidence < DECISIVE and (thin or fit.size > WIDESPREAD * n)
+    if faint or not _stands(fit):  # there is too little to learn a size from
         fit = FullFit(graph, triangles, first)
         fit.held_size = min(fit.size + 1, n / 4)
         settled = _settle(fit, sweeps)
     return fit, settled
+
+
+def _all_space(search: Search, fit: FullFit, triangles: Integers, sweeps: int) -> FullFit | None:
+    """A fit that starts from everyone, if the given one is only a stretch of a larger space.
+
+    That may be so if most triangles lie outside it, or much of the weight inside.
+    """
+    n, left = fit.graph.weights.size, search.outside(fit.beliefs.odds)
+    missed = 2 * (left - search.null_mean) > search.excess
+    missed = missed and search.triangle_evidence(left) > DECISIVE
+    others, members = fit.tallies.mass.sum(axis=1)
+    if not (missed or members > WIDESPREAD * (others + members)):
+        return None
+    if 2 * fit.size < n and _misfit(search.graph) > DECISIVE:  # W is then in excess anyway
+        return None
+    everyone = FullFit(fit.graph, triangles, np.full(n, _LIKELY))
+    everyone.favoured = True
+    if not (
+        everyone.settle(tolerance(everyone), sweeps) and 2 * everyone.size > n and _stands(everyone)
+    ):
+        return None
+    # What it leaves may be too little for a host. To overrule a minority, it must be less still.
+    least = SMALL if 2 * fit.size > n else SMALL / 2
+    if max(1 - everyone.size / n, 1 - everyone.inner_share) < least:
+        everyone.sure = np.arange(n)
+        everyone.sweep(0.0)
+        return everyone
+    return everyone if missed else None
+
+
+def _misfit(graph: ClassedGraph) -> float:
+    """About the log likelihood that the null model loses on the classes' total degrees."""
+    seen = graph.between.sum(axis=0) + graph.between.sum(axis=1)
+    expected = graph.totals * (graph.null_rates * graph.totals).sum(axis=1)
+    return 2 * math.fsum(np.square(np.sqrt(seen) - np.sqrt(expected)))
 
 
 def tolerance(fit: FullFit) -> float:
@@ -115,15 +162,21 @@ def tolerance(fit: FullFit) -> float:
 
 
 def _settle(fit: FullFit, sweeps: int) -> bool:
-    return fit.settle(tolerance(fit), sweeps)
+    settled = fit.settle(tolerance(fit), sweeps)
+    if fit.graph.from_degrees and fit.favoured != fit.ordinary:
+        fit.favoured = fit.ordinary
+        settled = fit.settle(tolerance(fit), sweeps)
+    return settled
 
 
 def _stands(fit: FullFit) -> bool:
-    """A community is the smaller and denser side, unless it is most of the graph and clustered."""
+    """A community is the smaller and denser side, or a majority that is dense and clustered."""
     (outer, _, inner), others = fit.tallies.edges.sum((1, 2)), fit.graph.weights.size - fit.size
     if fit.size < others:
-        return bool(inner * others * others > outer * fit.size * fit.size)
-    return bool(inner > outer) and fit.closure > _FEW_TRIANGLES
+        # A small space can cost its members degree. They still keep to themselves, and have cycles.
+        closed = not fit.sparse and inner > fit.size
+        return bool(closed or inner * others * others > outer * fit.size * fit.size)
+    return bool(inner > outer) and not fit.sparse and fit.closure > _FEW_TRIANGLES
 
 
 def _dropped(clues: Clues, fit: FullFit) -> Integers:
