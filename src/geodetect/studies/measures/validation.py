@@ -33,6 +33,7 @@ CHOICES: dict[str, tuple[Any, ...]] = {
     "scaling": SCALINGS,
     "given": ("weights", "degrees"),
 }
+_ALWAYS_POSSIBLE = 10_000  # from this n, even the strongest correction allows any mean degree
 _THRESHOLD_RULE = 0.1  # the share of the models with γ = ∞
 
 
@@ -60,6 +61,11 @@ def draw(parameters: Parameters, seed: int, replicate: int) -> tuple[dict[str, A
     pareto = row["law"] == "pareto"
     tau, sigma = round(2.1 + 1.4 * u["tau"], 3), round(1.5 - u["tau"], 3)
     law: dict[str, Any] = {"tau": tau} if pareto else {"weights": LogNormalWeights(sigma=sigma)}
+    # A correction leaves few edges to a small graph, which may then fall short of the mean degree.
+    if n < _ALWAYS_POSSIBLE:
+        densest = PlantedModel(**model | {"mean_degree": None, "w0": 1e30}, **law)
+        if model["mean_degree"] > 1.99 * densest.rough_edge_count() / n:
+            model["mean_degree"] = round(densest.rough_edge_count() / n, 3)
     row |= model | {"tau": tau if pareto else None, "sigma": None if pareto else sigma}
     row |= {f"{name}_third": int(3 * u[name]) + 1 for name in RANGES}
     row["tau_third"] *= pareto
