@@ -100,12 +100,21 @@ class OwnParameters:
             self.functions[name].with_values(cell | values | _SET_LATER)
         return cell | values
 
+    def _short(self, name: str) -> str:
+        """A user's function goes by its own name, unless another has the same."""
+        short = name.rpartition(":")[2]
+        return (
+            short
+            if [each.rpartition(":")[2] for each in self.functions].count(short) == 1
+            else name
+        )
+
     def description(self) -> dict[str, Any]:
         """What summaries and figures need, so that they import no method."""
         return {
             name: {
                 "role": "model" if self._is_model(name) else "method",
-                "label": function.trait("LABEL", name),
+                "label": function.trait("LABEL", self._short(name)),
                 "axes": self.axes[name],
                 "figures": list(
                     function.trait("FIGURES", [] if function.traits else ["reliability"])

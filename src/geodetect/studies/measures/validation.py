@@ -63,7 +63,8 @@ def draw(parameters: Parameters, seed: int, replicate: int) -> tuple[dict[str, A
     law: dict[str, Any] = {"tau": tau} if pareto else {"weights": LogNormalWeights(sigma=sigma)}
     # A correction leaves few edges to a small graph, which may then fall short of the mean degree.
     if n < _ALWAYS_POSSIBLE:
-        densest = PlantedModel(**model | {"mean_degree": None, "w0": 1e30}, **law)
+        capped: dict[str, Any] = model | {"mean_degree": None, "w0": 1e30}
+        densest = PlantedModel(**capped, **law)
         if model["mean_degree"] > 1.99 * densest.rough_edge_count() / n:
             model["mean_degree"] = round(densest.rough_edge_count() / n, 3)
     row |= model | {"tau": tau if pareto else None, "sigma": None if pareto else sigma}
