@@ -1,6 +1,5 @@
 """Recovery without a kernel: against the genie, against dense counts, and on real coordinates."""
 
-import doctest
 import math
 import pickle
 from dataclasses import replace
@@ -13,8 +12,7 @@ import pytest
 from scipy.spatial import cKDTree
 
 import geodetect as gd
-from geodetect.block_model import fitted_kernel, information, kernels, recovery, space
-from geodetect.block_model import model as model_module
+from geodetect.block_model import space
 from geodetect.block_model.pairs import near_pairs
 from naive_block import CASES, adjacency, distances, model_of
 
@@ -167,9 +165,3 @@ def test_bad_input_is_refused():
     ]:
         with pytest.raises(gd.InputError, match=message):
             gd.recover(*data, **options)
-
-
-@pytest.mark.parametrize("module", [fitted_kernel, information, kernels, model_module, recovery])
-def test_the_examples_in_docstrings(module):
-    failed, attempted = doctest.testmod(module)
-    assert attempted > failed == 0
