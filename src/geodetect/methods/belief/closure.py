@@ -121,6 +121,10 @@ def learn_shares(triangles: Triangles, inside: Floats) -> float:
     for a in range(ends.size):
         seen = 2 * triangles.whole[a] + _PRIOR_ENDS * overall * triangles.closing[a]
         triangles.shares[a] = min(seen / (ends[a] + _PRIOR_ENDS), _HIGHEST_SHARE)
+    # A light class shows only the product of its members and their share, so EM could trade one for
+    # the other without end. But fewer edges never give an edge more chances to be in a triangle.
+    for a in range(np.searchsorted(np.cumsum(ends), ends.sum() / 2) - 1, -1, -1):
+        triangles.shares[a] = min(triangles.shares[a], triangles.shares[a + 1])
     return overall
 
 
