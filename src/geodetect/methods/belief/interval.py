@@ -14,13 +14,13 @@ from geodetect.methods.belief.full_fit import UNLIKE, FullFit, prior_size
 from geodetect.methods.belief.parameters import log_prior
 from geodetect.methods.belief.skew import isolated_spread
 
-_Z = 1.959964
+Z = 1.959964
 _SWEEPS = 40  # for each point of the profile
 _POINTS = 8  # on each side, in steps that double
 _STEEPEST = 4.0  # a prior that is tilted by this many log odds has said all that it can
 
 
-def size_interval(fit: FullFit, tolerance: float, decisive: bool) -> tuple[float, float]:
+def size_interval(fit: FullFit, tolerance: float) -> tuple[float, float]:
     """The interval around `fit.size`. The fit is left as it is."""
     plain, size, n = _copy(fit), fit.size, fit.graph.weights.size
     plain.geometric = False
@@ -30,7 +30,7 @@ def size_interval(fit: FullFit, tolerance: float, decisive: bool) -> tuple[float
     if fit.curve is not None:
         # A gentle slope may belong to the lowest degrees, though the curve spreads it over all.
         swing = min(fit.skew, UNLIKE) if fit.graph.totals[0] == 0 else 0.0
-        change = max(_Z * isolated_spread(fit.graph, fit.curve), swing)
+        change = max(Z * isolated_spread(fit.graph, fit.curve), swing)
         factors = [
             _combined(factor, 1 + fit.tallies.members[0] / size * (_exp(side * change) - 1))
             for side, factor in zip((-1, 1), factors, strict=True)
@@ -39,16 +39,7 @@ def size_interval(fit: FullFit, tolerance: float, decisive: bool) -> tuple[float
     # Edges alone size an ordinary community. Any other leans on the triangles, so their error is a
     # bias and adds in full.
     low, high = (_combined(each, error) if fit.ordinary else each * error for each in factors)
-    return size / low, n if _may_be_a_corner(fit, decisive) else min(size * high, n)
-
-
-def _may_be_a_corner(fit: FullFit, decisive: bool) -> bool:
-    """Whether the fit may be one part of a community of any size.
-
-    Without `decisive` evidence, a sparse community shows only its luckiest corner. And a fit that
-    had to be held to the groups that it let go may have lost others.
-    """
-    return bool(fit.sure.size) or (fit.sparse and not decisive)
+    return size / low, min(size * high, n)
 
 
 @kernel
@@ -73,7 +64,7 @@ def _profile_end(fit: FullFit, side: int, tolerance: float) -> float:
     the log likelihood at the size that results. All other parameters are learned anew.
     """
     fit, n = _copy(fit), fit.graph.weights.size
-    size, tilt, left = fit.size, 0.0, _Z * _Z / 2
+    size, tilt, left = fit.size, 0.0, Z * Z / 2
     prior, step = _log_odds(size, n), 1.5 / math.sqrt(size + 1)
     for _ in range(_POINTS):
         prior, step = prior + side * step, 2 * step
@@ -85,7 +76,7 @@ def _profile_end(fit: FullFit, side: int, tolerance: float) -> float:
             return size + move * 2 * left / (
                 linear + math.sqrt(max(linear * linear + 4 * square * left, 0))
             )
-        size, tilt, left = fit.size, new_tilt, min(left - fall, _Z * _Z / 2)
+        size, tilt, left = fit.size, new_tilt, min(left - fall, Z * Z / 2)
         if abs(tilt) > _STEEPEST or not 1 < size < n - 1:
             break
     return size

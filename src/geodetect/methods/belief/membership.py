@@ -9,10 +9,9 @@ from geodetect.core.arrays import Floats, Integers, Mask
 from geodetect.core.elementary import total
 from geodetect.core.graph import Graph
 from geodetect.methods.belief.evidence import Search
-from geodetect.methods.belief.full_fit import FullFit
-from geodetect.methods.belief.interval import size_interval
+from geodetect.methods.belief.interval import Z, size_interval
 from geodetect.methods.belief.splitting import split, stands_apart
-from geodetect.methods.belief.starts import DECISIVE, WIDESPREAD, Clues, tolerance
+from geodetect.methods.belief.starts import DECISIVE, WIDESPREAD, Clues, Fitted, tolerance
 from geodetect.methods.common.estimate import Community, Estimate, Interval, best_f1_set
 from geodetect.methods.groups.likelihood import judge
 from geodetect.methods.groups.search import describe
@@ -24,15 +23,21 @@ _LEAST_NAMED = 0.25  # a vertex with a lower probability is not named, even for 
 class _Sizing:
     """Works out a fit's interval once, for all who ask."""
 
-    def __init__(self, fit: FullFit, clues: Clues) -> None:
-        self.fit, self.size, self.n = fit, fit.size, clues.n
-        self.decisive = clues.evidence >= DECISIVE
+    def __init__(self, fitted: Fitted, clues: Clues) -> None:
+        self.fitted, self.clues, self.size, self.n = fitted, clues, fitted.fit.size, clues.n
 
     @cached_property
     def whole(self) -> Interval:
-        interval = size_interval(self.fit, tolerance(self.fit), self.decisive)
-        del self.fit  # it is as large as the graph
-        return interval
+        """It reaches n if the fit may be one part of a community of any size.
+
+        A fit that needed help may have lost other parts. Without decisive evidence, a sparse
+        community shows only its luckiest part. And the space may be seen to go on outside.
+        """
+        (fit, _, first), clues = self.fitted, self.clues
+        del self.fitted, self.clues  # they are as large as the graph
+        low, high = size_interval(fit, tolerance(fit))
+        part = not first or (fit.sparse and clues.evidence < DECISIVE) or clues.leak(fit) > Z
+        return low, self.n if part else high
 
     def of_part(self, size: float, doubt: float) -> Interval:
         """For a part that has this share of the fit's unseen members."""
@@ -40,8 +45,9 @@ class _Sizing:
         return max(math.floor(low), 0), min(math.ceil(high), self.n)
 
 
-def described(graph: Graph, clues: Clues, fit: FullFit, converged: bool) -> Estimate:
+def described(graph: Graph, clues: Clues, fitted: Fitted) -> Estimate:
     """The fit holds all members at once. Tell their communities apart."""
+    fit, converged, _ = fitted
     search, chances = clues.search, fit.probabilities()
     if fit.size > WIDESPREAD * graph.n:
         return _among_others(graph, clues, chances, converged)
@@ -51,7 +57,7 @@ def described(graph: Graph, clues: Clues, fit: FullFit, converged: bool) -> Esti
         strong = [members for evidence, members in clues.groups[:_TRIED] if evidence > DECISIVE]
         if any(stands_apart(search.graph, fit, chances, members) for members in strong):
             return _among_others(graph, clues, chances, converged)
-    sizing, probability = _Sizing(fit, clues), graph.by_vertex(chances[search.graph.places])
+    sizing, probability = _Sizing(fitted, clues), graph.by_vertex(chances[search.graph.places])
     interval = partial(sizing.of_part, fit.size, 1.0)
     labels: np.ndarray = _named(probability)
     communities = None
@@ -137,11 +143,13 @@ def _among_others(graph: Graph, clues: Clues, chances: Floats, converged: bool) 
         interval = (0.0, everyone - sum(each.vertices.size for each in communities))
         communities.append(Community(named, rest, total(rest), interval, diffuse=True))
     labels = labels_of(graph.n, communities)
+    # Beside a large community, pieces of its host pass for groups. Only the strongest is certain.
+    least = min(communities[0].size_interval[0] if communities else 0.0, total(union))
     return Estimate(
         labels,
         graph.by_vertex(union[clues.search.graph.places]),
         total(union),
-        (min(sum(group.members.size for group in clues.groups), total(union)), everyone),
+        (least, everyone),
         evidence=clues.evidence,
         converged=converged,
         widespread=total(chances) > WIDESPREAD * graph.n,

@@ -30,8 +30,7 @@ def propagate(graph: Graph, weights: Floats | None, min_evidence: float, sweeps:
                 break
             weights = None  # degrees always fit
             continue
-        fit, converged = fitted
-        found = described(graph, clues, fit, converged)
+        fit, found = fitted.fit, described(graph, clues, fitted)
         if rounds and not (found.members.any() and fit.size < SMALL * graph.n):
             break
         rounds.append(found)

@@ -1,15 +1,19 @@
 """Where the full fit starts, and whether what it settles on is a community."""
 
 import math
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
 from geodetect.core.arrays import Floats, Integers
 from geodetect.core.elementary import total
+from geodetect.methods.belief.boundary import leak
 from geodetect.methods.belief.classes import ClassedGraph
 from geodetect.methods.belief.evidence import LEARNING_COST, Search
 from geodetect.methods.belief.full_fit import FullFit
+from geodetect.methods.belief.interval import Z
 from geodetect.methods.belief.packing import pack_triangles
 from geodetect.methods.groups.adjacency import adjacency
 from geodetect.methods.groups.likelihood import Host, inner_edges, judge, prepare_host
@@ -23,7 +27,7 @@ _PRECISION = 0.06  # a fit has settled when a sweep moves it by this share of it
 _LOOSEST = 1.5e-3  # or by this share of its members, as small fits creep
 _LIKELY = 10.0  # the odds of a vertex that starts as a member
 _SURE = 5.0  # the log odds of a vertex that a group cannot do without
-_FEW_TRIANGLES = 0.1  # with a lower closure, most of a graph is the host of a community, not one
+_FEW_TRIANGLES = 0.1  # with a lower closure, a sparse fit shows no sign of a space
 
 
 class Clues:
@@ -54,6 +58,9 @@ class Clues:
         edges = self.search.graph.tails, self.search.graph.heads
         return find_groups(self.host, edges, self.search.corners, self.least)
 
+    def leak(self, fit: FullFit) -> float:
+        return leak(self.search.graph, self.host.graph, fit.probabilities())
+
     def first_odds(self) -> Floats:
         """Everything that any search has seen. EM grows a start more safely than it shrinks one."""
         search, odds = self.search, np.full(self.n, 1 / self.n)
@@ -79,74 +86,79 @@ class Clues:
         return odds
 
 
-def fit_community(clues: Clues, sweeps: int) -> tuple[FullFit, bool] | None:
-    """The first fit that stands as a community, and whether it has settled.
+class Fitted(NamedTuple):
+    fit: FullFit
+    settled: bool
+    first: bool  # whether it is the fit that the clues led to unaided
 
-    None if the evidence shows only that the weights do not predict the degrees.
+
+def fit_community(clues: Clues, sweeps: int) -> Fitted | None:
+    """The first fit that stands as a community.
+
+    None if the weights do not predict the degrees, and the evidence may show only that.
     """
     search, n = clues.search, clues.n
     graph, triangles = pack_triangles(search.graph, search.corners, search.local)
-    first = clues.first_odds()
-    fit = FullFit(graph, triangles, first)
+    start, odds = partial(FullFit, graph, triangles), clues.first_odds()
+    fit = first = start(odds)
     fit.favoured = clues.plain  # a guess, which spares most large graphs a second stage
     settled = _settle(fit, sweeps)
-    if _stands(fit) and not clues.plain and (sure := _dropped(clues, fit)).size:
-        fit = FullFit(graph, triangles, first)
+    if _stands(clues, fit) and not clues.plain and (sure := _dropped(clues, fit)).size:
+        fit = start(odds)
         fit.sure = sure
         settled = _settle(fit, sweeps)
-    if everyone := _all_space(search, fit, triangles, sweeps):
-        return everyone, True
-    took_host = 2 * fit.size > n and not _stands(fit)
+    misfit = 0.0 if graph.from_degrees else _misfit(search.graph)
+    if 2 * fit.size > n and misfit > DECISIVE:
+        return None
+    if everyone := _all_space(clues, fit, start, sweeps, trust_w=misfit < DECISIVE):
+        return Fitted(everyone, True, False)
+    took_host = 2 * fit.size > n and not _stands(clues, fit)
     # Labels are all but symmetric, so the fit may have taken the host for its community.
     others = [fit.beliefs.odds < fit.size / (n * _LIKELY * _LIKELY)]
     if graph.from_degrees:  # the null rates absorb a community that holds the higher degrees
         others.append(
             graph.weights > total(graph.weights * graph.weights) / (total(graph.weights) * 4)
         )
-    while not _stands(fit) and others:
-        fit = FullFit(graph, triangles, np.where(others.pop(0), _LIKELY, 1 / n))
+    while not _stands(clues, fit) and others:
+        fit = start(np.where(others.pop(0), _LIKELY, 1 / n))
         settled = _settle(fit, sweeps)
-    misled = took_host or _misfit(search.graph) > max(DECISIVE, clues.evidence / 2)
-    shapeless = (fit.sparse and fit.closure < _FEW_TRIANGLES) or not _stands(fit)
+    misled = took_host or misfit > max(DECISIVE, clues.evidence / 2)
+    shapeless = (fit.sparse and fit.closure < _FEW_TRIANGLES) or not _stands(clues, fit)
     if misled and shapeless and not graph.from_degrees:
         return None  # the fit was only mending the null model
     # A sparse community shows in its triangles. Without those, EM has only a misfit to feed on.
     thin = fit.sparse and search.triangle_evidence(search.total) < clues.least
     # And so much of a graph cannot be a community without leaving decisive evidence.
     faint = clues.evidence < DECISIVE and (thin or fit.size > WIDESPREAD * n)
-    if faint or not _stands(fit):  # there is too little to learn a size from
-        fit = FullFit(graph, triangles, first)
+    if faint or not _stands(clues, fit):  # there is too little to learn a size from
+        fit = start(odds)
         fit.held_size = min(fit.size + 1, n / 4)
         settled = _settle(fit, sweeps)
-    return fit, settled
+    return Fitted(fit, settled, fit is first)
 
 
-def _all_space(search: Search, fit: FullFit, triangles: Integers, sweeps: int) -> FullFit | None:
-    """A fit that starts from everyone, if the given one is only a stretch of a larger space.
-
-    That may be so if most triangles lie outside it, or much of the weight inside.
-    """
-    n, left = fit.graph.weights.size, search.outside(fit.beliefs.odds)
+def _all_space(
+    clues: Clues, fit: FullFit, start: Callable[[Floats], FullFit], sweeps: int, *, trust_w: bool
+) -> FullFit | None:
+    """A fit that starts from everyone, if the given one is only a part of a larger space."""
+    search, n = clues.search, clues.n
+    left = search.outside(fit.beliefs.odds)
     missed = 2 * (left - search.null_mean) > search.excess
-    missed = missed and search.triangle_evidence(left) > DECISIVE
+    missed = missed and trust_w and search.triangle_evidence(left) > DECISIVE
+    goes_on = missed or fit.size > WIDESPREAD * n or (not clues.plain and clues.leak(fit) > 2 * Z)
     others, members = fit.tallies.mass.sum(axis=1)
-    if not (missed or members > WIDESPREAD * (others + members)):
+    if not (goes_on or members > WIDESPREAD * (others + members)):  # it may be the space's hubs
         return None
-    if 2 * fit.size < n and _misfit(search.graph) > DECISIVE:  # W is then in excess anyway
-        return None
-    everyone = FullFit(fit.graph, triangles, np.full(n, _LIKELY))
+    everyone = start(np.full(n, _LIKELY))
     everyone.favoured = True
-    if not (
-        everyone.settle(tolerance(everyone), sweeps) and 2 * everyone.size > n and _stands(everyone)
-    ):
+    everyone.settle(tolerance(everyone), sweeps)
+    if 2 * everyone.size < n or not _stands(clues, everyone):
         return None
-    # What it leaves may be too little for a host. To overrule a minority, it must be less still.
-    least = SMALL if 2 * fit.size > n else SMALL / 2
-    if max(1 - everyone.size / n, 1 - everyone.inner_share) < least:
+    if max(1 - everyone.size / n, 1 - everyone.inner_share) < SMALL:  # too little for a host
         everyone.sure = np.arange(n)
         everyone.sweep(0.0)
         return everyone
-    return everyone if missed else None
+    return everyone if goes_on else None
 
 
 def _misfit(graph: ClassedGraph) -> float:
@@ -169,14 +181,16 @@ def _settle(fit: FullFit, sweeps: int) -> bool:
     return settled
 
 
-def _stands(fit: FullFit) -> bool:
-    """A community is the smaller and denser side, or a majority that is dense and clustered."""
+def _stands(clues: Clues, fit: FullFit) -> bool:
+    """A community is the smaller and denser side, or a majority that holds the triangles."""
     (outer, _, inner), others = fit.tallies.edges.sum((1, 2)), fit.graph.weights.size - fit.size
     if fit.size < others:
         # A small space can cost its members degree. They still keep to themselves, and have cycles.
         closed = not fit.sparse and inner > fit.size
         return bool(closed or inner * others * others > outer * fit.size * fit.size)
-    return bool(inner > outer) and not fit.sparse and fit.closure > _FEW_TRIANGLES
+    left = clues.search.outside(fit.beliefs.odds)
+    held = clues.search.total - left
+    return inner > outer and held > left and clues.search.triangle_evidence(held) > DECISIVE
 
 
 def _dropped(clues: Clues, fit: FullFit) -> Integers:
