@@ -16,7 +16,7 @@ from geodetect.core.jit import inline, kernel
 from geodetect.core.prefetch import prefetch_later
 from geodetect.methods.belief.null_rates import rates_given_degrees, rates_given_weights
 
-_CLASS_WIDTH = 0.35  # in log weight
+CLASS_WIDTH = 0.35  # in log weight
 _MOST_CLASSES = 48
 _BLOCK_BITS = 14  # so that a block's beliefs stay in the cache
 
@@ -103,7 +103,7 @@ def weight_range(weights: Floats) -> tuple[float, float]:
 def weight_classes(weights: Floats) -> np.ndarray:
     """A byte for each vertex, which grows with the logarithm of its weight. 0 has its own."""
     lowest, highest = weight_range(weights)
-    per_class = 1 / max(_CLASS_WIDTH, log(max(highest / lowest, 1.0)) / (_MOST_CLASSES - 3))
+    per_class = 1 / max(CLASS_WIDTH, log(max(highest / lowest, 1.0)) / (_MOST_CLASSES - 3))
     labels = np.empty(weights.size, np.uint8)
     for i in range(weights.size):
         labels[i] = np.int32(log(max(weights[i] / lowest, 1.0)) * per_class + 1.5) * (

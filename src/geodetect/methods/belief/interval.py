@@ -1,20 +1,26 @@
-"""The size's 95% interval, from two measurements on the fit itself.
+"""The size's 95% interval, from three measurements on the fit itself.
 
-The profile likelihood gives the noise that the model expects. The model's own error is judged as
-that of a series is, by its last term: whole triangles are the first correction for geometry, and
-what they leave is taken to be no larger than what they changed.
+The profile likelihood gives the noise that the model expects. Rates are known only by class, an
+error that adds up over a vertex's edges, and can turn the label of a hub. The model's own error is
+judged as that of a series is, by its last term: whole triangles are the first correction for
+geometry, and what they leave is taken to be no larger than what they changed.
 """
 
 import copy
 import math
 
+import numpy as np
+
+from geodetect.core.arrays import Floats, Integers
 from geodetect.core.elementary import exp, log
 from geodetect.core.jit import kernel
+from geodetect.methods.belief.classes import CLASS_WIDTH
 from geodetect.methods.belief.full_fit import UNLIKE, FullFit, prior_size
 from geodetect.methods.belief.parameters import log_prior
 from geodetect.methods.belief.skew import isolated_spread
 
 Z = 1.959964
+_RATE_ERROR = CLASS_WIDTH / math.sqrt(12)  # the spread of the log weights that share one rate
 _SWEEPS = 40  # for each point of the profile
 _POINTS = 8  # on each side, in steps that double
 _STEEPEST = 4.0  # a prior that is tilted by this many log odds has said all that it can
@@ -26,7 +32,14 @@ def size_interval(fit: FullFit, tolerance: float) -> tuple[float, float]:
     plain.geometric = False
     plain.settle(tolerance, 2 * _SWEEPS)
     low, high = (_profile_end(fit, side, tolerance) for side in (-1, 1))
-    factors = [size / min(low, size), max(high, size) / size]
+    fewer, more = (
+        _change(fit.graph.starts, fit.beliefs.odds, fit.degrees, side * _RATE_ERROR)
+        for side in (-1, 1)
+    )
+    factors = [
+        _combined(size / min(low, size), 1 + fewer / size),
+        _combined(max(high, size) / size, 1 + more / size),
+    ]
     if fit.curve is not None:
         # A gentle slope may belong to the lowest degrees, though the curve spreads it over all.
         swing = min(fit.skew, UNLIKE) if fit.graph.totals[0] == 0 else 0.0
@@ -40,6 +53,19 @@ def size_interval(fit: FullFit, tolerance: float) -> tuple[float, float]:
     # bias and adds in full.
     low, high = (_combined(each, error) if fit.ordinary else each * error for each in factors)
     return size / low, min(size * high, n)
+
+
+@kernel
+def _change(starts: Integers, odds: Floats, degrees: np.ndarray, by_edge: float) -> float:
+    """Of the size, if each edge added this to the log odds of its ends. Classes err separately."""
+    squares = 0.0
+    for a in range(starts.size - 1):
+        change = 0.0
+        for vertex in range(starts[a], starts[a + 1]):
+            against = exp(min(-log(odds[vertex]) - by_edge * degrees[vertex], 700.0))
+            change += 1 / (1 + against) - odds[vertex] / (1 + odds[vertex])
+        squares += change * change
+    return math.sqrt(squares)
 
 
 @kernel
