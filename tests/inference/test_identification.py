@@ -7,6 +7,7 @@ import pytest
 import geodetect as gd
 from geodetect.inference.calibration import best_cut
 from geodetect.inference.identification import ConvergenceWarning
+from geodetect.methods.belief.boundary import leak
 from geodetect.methods.belief.evidence import Search
 from geodetect.methods.belief.starts import Clues
 from geodetect.methods.common.estimate import best_f1_set
@@ -71,6 +72,7 @@ def drawn(largest_n, seed, replicate):
         pytest.param((8000, 13, 31), 0.9, id="members with lower degrees"),
         pytest.param((8000, 15, 1254), 0.9, id="a host with more triangles than its weights give"),
         pytest.param((8000, 12, 184), 0.3, id="a sparse community given degrees"),
+        pytest.param((8000, 15, 265), 0.5, id="the holes that a first community leaves"),
         pytest.param((8000, 15, 214), 0.3, id="faint evidence"),
     ],
 )
@@ -191,13 +193,44 @@ def test_members_with_higher_degrees_do_not_inflate_the_size():
         assert found.size == pytest.approx(1000, rel=0.35)
 
 
-@pytest.mark.parametrize("d", [1, 2])
-@pytest.mark.parametrize(("with_weights", "named"), [(True, 0.8), (False, 0.99)])
-def test_geometry_everywhere_is_no_small_community(with_weights, named, d):
-    for _, found in identified(5, with_weights, n=10_000, k=10_000, d=d):
+@pytest.mark.parametrize("d", [1, 2, 3])
+@pytest.mark.parametrize("with_weights", [True, False])
+def test_geometry_everywhere_is_no_small_community(with_weights, d):
+    for _, found in identified(6, with_weights, n=10_000, k=10_000, d=d):
         assert found.widespread
-        assert found.members.mean() > named
+        assert found.members.mean() > 0.95
         assert found.size_interval[1] == 10_000
+
+
+@pytest.mark.parametrize("with_weights", [True, False])
+def test_a_part_of_a_faint_space_may_have_any_size(with_weights):
+    pairs = identified(10, with_weights, n=5000, k=5000, gamma=1.5)
+    assert [found.size_interval[1] for _, found in pairs] == [5000] * 10
+
+
+def leak_of(sample, chosen):
+    """`leak` for a fit that is sure of the chosen vertices, and of no others."""
+    clues = Clues(Search.prepare(sample.graph, None), 1.0)
+    chances = np.empty(sample.graph.n)
+    chances[clues.search.graph.places] = sample.graph.by_rank(chosen)
+    return leak(clues.search.graph, clues.host.graph, chances)
+
+
+def test_paths_through_a_random_host_return_only_by_chance():
+    model = gd.PlantedModel(n=4000, k=800, mean_degree=6)
+    scores = [leak_of(sample, sample.community) for sample in map(model.sample, range(100))]
+    assert np.mean(np.greater(scores, 1.96)) <= 0.025
+
+
+def test_paths_through_a_space_return_to_their_cluster():
+    sample = gd.PlantedModel(n=4000, k=4000, mean_degree=6, correction="none").sample(1)
+    assert leak_of(sample, sample.positions[:, 0] < 0.25) > 20
+
+
+def test_the_interval_allows_for_hubs_that_pass_for_members():
+    sample, found = drawn(60_000, 3, 83)
+    low, high = found.size_interval
+    assert low <= sample.community.sum() < found.size <= high < 1.2 * low
 
 
 def test_a_clear_scan_starts_the_fit_near_its_size():

@@ -114,17 +114,18 @@ def pass_triangle_messages(
 
 
 @kernel
-def learn_shares(triangles: Triangles, inside: Floats) -> float:
+def learn_shares(triangles: Triangles, inside: Floats, from_degrees: bool) -> float:
     """The maximisation step, from the tally of edges between members. Returns the overall share."""
     ends = inside.sum(axis=0) + inside.sum(axis=1)
     overall = (2 * triangles.whole.sum() + _FIRST_SHARE) / ((ends * triangles.closing).sum() + 1)
     for a in range(ends.size):
         seen = 2 * triangles.whole[a] + _PRIOR_ENDS * overall * triangles.closing[a]
         triangles.shares[a] = min(seen / (ends[a] + _PRIOR_ENDS), _HIGHEST_SHARE)
-    # A light class shows only the product of its members and their share, so EM could trade one for
-    # the other without end. But fewer edges never give an edge more chances to be in a triangle.
-    for a in range(np.searchsorted(np.cumsum(ends), ends.sum() / 2) - 1, -1, -1):
-        triangles.shares[a] = min(triangles.shares[a], triangles.shares[a + 1])
+    if from_degrees:
+        # Each class then has its own number of members, which EM could trade for their share
+        # without end. But fewer edges never give an edge more chances to be in a triangle.
+        for a in range(np.searchsorted(np.cumsum(ends), ends.sum() / 2) - 1, -1, -1):
+            triangles.shares[a] = min(triangles.shares[a], triangles.shares[a + 1])
     return overall
 
 

@@ -38,6 +38,7 @@ _MOMENTUM = 0.7  # EM creeps where most members are unseen, so it looks this far
 _FIRST_ROUNDS, _ROUNDS = 20, 2  # of the maximisation step
 _SIZE_SPREAD = 1.5  # of the prior of log k, around the middle of its range
 _LEAST_INSIDE = 2 / 3  # of a member's edges: the dense scaling has no less, since C1 ≥ 2
+_FEW_TRIANGLES = 0.1  # with a lower closure, a fit shows no sign of a space
 UNLIKE = 1.0  # members differ from the rest if their log odds vary by this much with the degree
 _COMMON = 0.01  # a class with a lower share of the members only extends the curve of the others
 _CERTAIN = 1e4  # log odds that outweigh all edges
@@ -74,6 +75,12 @@ class FullFit:
         return math.fsum(self.tallies.members)
 
     @property
+    def weight_share(self) -> float:
+        """The members' share of all weight."""
+        others, members = self.tallies.mass.sum(axis=1)
+        return float(members / (others + members))
+
+    @property
     def inner_share(self) -> float:
         """The share of the members' edges that lead to members."""
         _, outer, inner = self.tallies.edges.sum((1, 2)) + 1
@@ -83,6 +90,15 @@ class FullFit:
     def sparse(self) -> bool:
         """Whether members keep fewer edges inside than the dense scaling allows."""
         return self.inner_share < _LEAST_INSIDE
+
+    @property
+    def majority(self) -> bool:
+        return 2 * self.size > self.graph.weights.size
+
+    @property
+    def shapeless(self) -> bool:
+        """Whether neither density nor triangles set it apart. It may only mend the null model."""
+        return self.closure < _FEW_TRIANGLES and (self.sparse or self.majority)
 
     @property
     def skew(self) -> float:
@@ -147,7 +163,7 @@ class FullFit:
         graph, members = self.graph, self.tallies.members
         learn_rates(graph, self.rates, self.earlier, _ROUNDS if self.sweeps else _FIRST_ROUNDS)
         if self.sweeps:
-            self.closure = learn_shares(self.triangles, self.tallies.edges[2])
+            self.closure = learn_shares(self.triangles, self.tallies.edges[2], graph.from_degrees)
         if self.sweeps > 3 and self.held_size is None:
             step = min(self.sweeps / 16, _MOMENTUM) * (members - self.earlier.members)
             members = np.maximum(members + step, members / 2)

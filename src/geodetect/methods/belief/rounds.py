@@ -31,7 +31,7 @@ def propagate(graph: Graph, weights: Floats | None, min_evidence: float, sweeps:
             weights = None  # degrees always fit
             continue
         fit, found = fitted.fit, described(graph, clues, fitted)
-        if rounds and not (found.members.any() and fit.size < SMALL * graph.n):
+        if rounds and (fit.shapeless or fit.size >= SMALL * graph.n or not found.members.any()):
             break
         rounds.append(found)
         left = clues.search.triangle_evidence(clues.search.outside(fit.beliefs.odds))

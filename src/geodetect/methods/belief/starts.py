@@ -27,7 +27,6 @@ _PRECISION = 0.06  # a fit has settled when a sweep moves it by this share of it
 _LOOSEST = 1.5e-3  # or by this share of its members, as small fits creep
 _LIKELY = 10.0  # the odds of a vertex that starts as a member
 _SURE = 5.0  # the log odds of a vertex that a group cannot do without
-_FEW_TRIANGLES = 0.1  # with a lower closure, a sparse fit shows no sign of a space
 
 
 class Clues:
@@ -107,25 +106,25 @@ def fit_community(clues: Clues, sweeps: int) -> Fitted | None:
         fit = start(odds)
         fit.sure = sure
         settled = _settle(fit, sweeps)
-    misfit = 0.0 if graph.from_degrees else _misfit(search.graph)
-    if 2 * fit.size > n and misfit > DECISIVE:
-        return None
-    if everyone := _all_space(clues, fit, start, sweeps, trust_w=misfit < DECISIVE):
-        return Fitted(everyone, True, False)
-    took_host = 2 * fit.size > n and not _stands(clues, fit)
+    took_host = fit.majority and _failed(clues, fit)
     # Labels are all but symmetric, so the fit may have taken the host for its community.
     others = [fit.beliefs.odds < fit.size / (n * _LIKELY * _LIKELY)]
     if graph.from_degrees:  # the null rates absorb a community that holds the higher degrees
         others.append(
             graph.weights > total(graph.weights * graph.weights) / (total(graph.weights) * 4)
         )
-    while not _stands(clues, fit) and others:
+    while _failed(clues, fit) and others:
         fit = start(np.where(others.pop(0), _LIKELY, 1 / n))
         settled = _settle(fit, sweeps)
-    misled = took_host or misfit > max(DECISIVE, clues.evidence / 2)
-    shapeless = (fit.sparse and fit.closure < _FEW_TRIANGLES) or not _stands(clues, fit)
-    if misled and shapeless and not graph.from_degrees:
-        return None  # the fit was only mending the null model
+    misfit = _misfit(search.graph)
+    everyone = _all_space(clues, fit, start, sweeps, trust_w=misfit < DECISIVE)
+    fit = everyone or fit
+    # Weights that miss the degrees leave W in excess, and a fit can mend that without any space.
+    misled = took_host or fit.majority or misfit > max(DECISIVE, clues.evidence / 2)
+    if misled and (fit.shapeless or not _stands(clues, fit)) and not graph.from_degrees:
+        return None
+    if everyone:
+        return Fitted(everyone, True, False)
     # A sparse community shows in its triangles. Without those, EM has only a misfit to feed on.
     thin = fit.sparse and search.triangle_evidence(search.total) < clues.least
     # And so much of a graph cannot be a community without leaving decisive evidence.
@@ -146,15 +145,15 @@ def _all_space(
     missed = 2 * (left - search.null_mean) > search.excess
     missed = missed and trust_w and search.triangle_evidence(left) > DECISIVE
     goes_on = missed or fit.size > WIDESPREAD * n or (not clues.plain and clues.leak(fit) > 2 * Z)
-    others, members = fit.tallies.mass.sum(axis=1)
-    if not (goes_on or members > WIDESPREAD * (others + members)):  # it may be the space's hubs
+    if not (goes_on or fit.weight_share > WIDESPREAD):  # it may be the space's hubs
         return None
     everyone = start(np.full(n, _LIKELY))
     everyone.favoured = True
     everyone.settle(tolerance(everyone), sweeps)
-    if 2 * everyone.size < n or not _stands(clues, everyone):
+    if not everyone.majority or not _stands(clues, everyone):
         return None
-    if max(1 - everyone.size / n, 1 - everyone.inner_share) < SMALL:  # too little for a host
+    # What it leaves may be too little for a host.
+    if min(everyone.size / n, everyone.weight_share, everyone.inner_share) > 1 - SMALL:
         everyone.sure = np.arange(n)
         everyone.sweep(0.0)
         return everyone
@@ -181,16 +180,23 @@ def _settle(fit: FullFit, sweeps: int) -> bool:
     return settled
 
 
+def _failed(clues: Clues, fit: FullFit) -> bool:
+    """One hub whose weight misses its degree can draw everyone into a fit."""
+    drawn_in = fit.majority and fit.shapeless and not fit.graph.from_degrees
+    return drawn_in or not _stands(clues, fit)
+
+
 def _stands(clues: Clues, fit: FullFit) -> bool:
     """A community is the smaller and denser side, or a majority that holds the triangles."""
     (outer, _, inner), others = fit.tallies.edges.sum((1, 2)), fit.graph.weights.size - fit.size
-    if fit.size < others:
+    if not fit.majority:
         # A small space can cost its members degree. They still keep to themselves, and have cycles.
         closed = not fit.sparse and inner > fit.size
         return bool(closed or inner * others * others > outer * fit.size * fit.size)
     left = clues.search.outside(fit.beliefs.odds)
     held = clues.search.total - left
-    return inner > outer and held > left and clues.search.triangle_evidence(held) > DECISIVE
+    clustered = held > left and clues.search.triangle_evidence(held) > DECISIVE
+    return bool(inner > outer) and not fit.sparse and clustered
 
 
 def _dropped(clues: Clues, fit: FullFit) -> Integers:
