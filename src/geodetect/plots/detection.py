@@ -8,8 +8,8 @@ from geodetect.plots import facets
 from geodetect.plots.style import BLUE, ORANGE
 from geodetect.studies.common.axes import method_keys, numeric_axes, varying
 from geodetect.studies.common.interface import Cell
-from geodetect.studies.common.planted import null_of, parameters_of
 from geodetect.studies.common.results import Results
+from geodetect.studies.common.row_keys import null_of, parameters_of
 
 _BINS = 60
 _BACKING = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 1}

@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from geodetect.plots import facets
 from geodetect.plots.style import BLUE, ORANGE, series_style
 from geodetect.studies.common.interface import Cell
-from geodetect.studies.common.planted import parameters_of
 from geodetect.studies.common.results import Results
+from geodetect.studies.common.row_keys import parameters_of
 
 _TYPES = (("type A: outside", BLUE, "o"), ("type B: community", ORANGE, "^"))
 

@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 from geodetect.plots import facets
 from geodetect.plots.style import COLOURS
 from geodetect.studies.common.axes import varying
-from geodetect.studies.common.planted import parameters_of
 from geodetect.studies.common.results import Results
+from geodetect.studies.common.row_keys import parameters_of
 
 _ALONG = ("d", "gamma", "mean_degree", "tau", "n", "k")  # the first that varies is the x axis
 

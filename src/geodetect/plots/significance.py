@@ -6,8 +6,8 @@ from matplotlib.figure import Figure
 
 from geodetect.plots import facets
 from geodetect.plots.style import series_style
-from geodetect.studies.common.planted import parameters_of
 from geodetect.studies.common.results import Results
+from geodetect.studies.common.row_keys import parameters_of
 
 _MOST_CELLS = 40
 _OUTCOMES = (("rejected", "the test rejects", -0.13), ("found", "identify finds a community", 0.13))

@@ -8,8 +8,8 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from geodetect.plots import facets
 from geodetect.plots.style import BLUE, GREEN, ORANGE
-from geodetect.studies.common.planted import parameters_of
 from geodetect.studies.common.results import Results
+from geodetect.studies.common.row_keys import parameters_of
 
 _FORMS = (
     ("k_hat", r"$\hat{k}_m$ as printed", BLUE, "o", -0.17),

@@ -12,6 +12,7 @@ from geodetect.studies.common.axes import numeric_axes
 from geodetect.studies.common.differences import Outcomes
 from geodetect.studies.common.interface import Cell, Experiment, Field, FigureSpec, Record, Task
 from geodetect.studies.common.results import Results
+from geodetect.studies.common.row_keys import null_of, parameters_of
 from geodetect.studies.measures.methods import find_statistic
 from geodetect.studies.measures.own_model import find_model
 
@@ -41,7 +42,7 @@ resolve, sample = planted.resolve, planted.sample
 def tasks(cell: Cell, options: dict[str, Any]) -> list[Task]:
     function, replicates = find_statistic(cell["method"]), options["replicates"]
     models, fixed = (
-        [planted.null_of(cell), planted.parameters_of(cell)],
+        [null_of(cell), parameters_of(cell)],
         options["threshold"] != "simulated",
     )
     if fixed and (
@@ -94,9 +95,7 @@ def _rejections(
     """The threshold; which of the cell's graphs, and of its null's, are rejected; and how far the
     error of a simulated threshold can move the power."""
     options, count = results.experiment.options, results.count(cell)
-    rows, null = (
-        results.rows(of(cell), first=count) for of in (planted.parameters_of, planted.null_of)
-    )
+    rows, null = (results.rows(of(cell), first=count) for of in (parameters_of, null_of))
     threshold, error = options["threshold"], intervals.Estimate(0, 0, 0)
     if cell["calibration"] == "conditional":
         own, others = (each["p_value"].to_numpy() <= options["level"] for each in (rows, null))
@@ -104,9 +103,7 @@ def _rejections(
     values = rows["statistic"].to_numpy()
     if threshold == "simulated":
         further = _null_count(options, "calibration_replicates", count)
-        simulated = results.rows(planted.null_of(cell), "calibration", further)[
-            "statistic"
-        ].to_numpy()
+        simulated = results.rows(null_of(cell), "calibration", further)["statistic"].to_numpy()
         threshold = intervals.critical_value(simulated, options["level"])
         error = intervals.error_of_cut(values, simulated, threshold)
     return threshold, values >= threshold, null["statistic"].to_numpy() >= threshold, error
@@ -115,8 +112,7 @@ def _rejections(
 def _record(cell: Cell, results: Results) -> Record:
     threshold, rejected, false_alarms, error = _rejections(cell, results)
     rows, null_rows = (
-        results.rows(of(cell), first=rejected.size)
-        for of in (planted.parameters_of, planted.null_of)
+        results.rows(of(cell), first=rejected.size) for of in (parameters_of, null_of)
     )
     level, power = intervals.proportion(false_alarms), intervals.proportion(rejected)
     power = intervals.total(power, error).within(0, 1)

@@ -8,6 +8,7 @@ from geodetect.core.checks import InputError
 from geodetect.studies.common import fields, intervals, planted
 from geodetect.studies.common.interface import Cell, Experiment, Field, FigureSpec, Record, Task
 from geodetect.studies.common.results import Results
+from geodetect.studies.common.row_keys import parameters_of
 from geodetect.studies.measures.embedding import find_embedder
 from geodetect.studies.measures.own_model import find_model
 
@@ -44,7 +45,7 @@ def tasks(cell: Cell, options: dict[str, Any]) -> list[Task]:
     if not 0 <= options["held_out"] < 1:
         raise InputError(f"held_out must be from 0 to less than 1, not {options['held_out']!r}")
     method, settings = find_embedder(cell["method"]), {"held_out": options["held_out"]}
-    parameters, replicates = planted.parameters_of(cell), options["replicates"]
+    parameters, replicates = parameters_of(cell), options["replicates"]
     calls = 3 if cell["dimension"] == "chosen" else 1
     return [planted.task("embedding", parameters, replicates, method, settings, calls=calls)]
 
@@ -58,7 +59,7 @@ def summarize(results: Results) -> dict[str, list[Record]]:
 
 
 def _record(cell: Cell, results: Results) -> Record:
-    rows = results.rows(planted.parameters_of(cell))
+    rows = results.rows(parameters_of(cell))
     record = {**cell, "replicates": len(rows), "embedded_share": rows["embedded_share"].mean()}
     for name in _MEANS:
         record |= intervals.mean(rows[name]).within(*_MEANS[name]).columns(name)

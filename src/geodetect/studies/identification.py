@@ -8,6 +8,7 @@ from geodetect.studies.common import fields, intervals, planted
 from geodetect.studies.common.differences import Outcomes
 from geodetect.studies.common.interface import Cell, Experiment, Field, FigureSpec, Record, Task
 from geodetect.studies.common.results import Results
+from geodetect.studies.common.row_keys import parameters_of
 from geodetect.studies.measures.methods import find_estimator
 from geodetect.studies.measures.own_model import find_model
 
@@ -45,7 +46,7 @@ def tasks(cell: Cell, options: dict[str, Any]) -> list[Task]:
         "picture": True,
     }
     method, rows = find_estimator(cell["method"]), 2 * len(settings["min_weights"]) + 10
-    parameters = planted.parameters_of(cell)
+    parameters = parameters_of(cell)
     return [
         planted.task("recovery", parameters, options["replicates"], method, settings, rows=rows)
     ]
@@ -71,7 +72,7 @@ def outcomes(results: Results) -> Iterator[Outcomes]:
 
 
 def _by_weight(cell: Cell, results: Results) -> Any:
-    rows = results.rows(planted.parameters_of(cell), first=results.count(cell))
+    rows = results.rows(parameters_of(cell), first=results.count(cell))
     return rows.groupby("min_weight")
 
 
@@ -94,7 +95,7 @@ def _scores(cell: Cell, results: Results) -> Iterator[Record]:
 
 def _reliability(cell: Cell, results: Results) -> Iterator[Record]:
     """For each band of stated probability, the share of its vertices that are members."""
-    rows = results.rows(planted.parameters_of(cell), "by_probability", results.count(cell))
+    rows = results.rows(parameters_of(cell), "by_probability", results.count(cell))
     for start, band in rows.groupby("probability_from"):
         yield {
             **cell,

@@ -9,6 +9,7 @@ from geodetect.studies.common import fields, intervals, planted
 from geodetect.studies.common.differences import Outcomes
 from geodetect.studies.common.interface import Cell, Experiment, Field, FigureSpec, Record, Task
 from geodetect.studies.common.results import Results
+from geodetect.studies.common.row_keys import parameters_of
 from geodetect.studies.measures.own_model import find_model
 from geodetect.studies.measures.p_value import find_test
 
@@ -36,7 +37,7 @@ def tasks(cell: Cell, options: dict[str, Any]) -> list[Task]:
     nulls = options["null_graphs"]
     if options["level"] * (nulls + 1) < 1 - 1e-9:
         raise InputError(f"null_graphs is too low: with {nulls}, no p-value can reach the level")
-    parameters, settings = planted.parameters_of(cell), {"null_graphs": nulls, "search": True}
+    parameters, settings = parameters_of(cell), {"null_graphs": nulls, "search": True}
     calls = (nulls + 2) * (2 if cell["given"] == "degrees" else 1)
     test = find_test(cell["method"])
     task = planted.task("p_value", parameters, options["replicates"], test, settings, calls=calls)
@@ -46,7 +47,7 @@ def tasks(cell: Cell, options: dict[str, Any]) -> list[Task]:
 def summarize(results: Results) -> dict[str, list[Record]]:
     summary, level = [], results.experiment.options["level"]
     for cell in results.experiment.cells:
-        rows = results.rows(planted.parameters_of(cell), first=results.count(cell))
+        rows = results.rows(parameters_of(cell), first=results.count(cell))
         summary.append(
             {
                 **cell,
@@ -60,7 +61,7 @@ def summarize(results: Results) -> dict[str, list[Record]]:
 
 def outcomes(results: Results) -> Iterator[Outcomes]:
     for cell in results.experiment.cells:
-        rows = results.rows(planted.parameters_of(cell), first=results.count(cell))
+        rows = results.rows(parameters_of(cell), first=results.count(cell))
         rejected = rows["p_value"].to_numpy() <= results.experiment.options["level"]
         yield Outcomes(cell | {"test": None}, rejected)
 

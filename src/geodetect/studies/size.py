@@ -8,6 +8,7 @@ from geodetect.studies.common import fields, intervals, planted
 from geodetect.studies.common.differences import Outcomes
 from geodetect.studies.common.interface import Cell, Experiment, Field, FigureSpec, Record, Task
 from geodetect.studies.common.results import Results
+from geodetect.studies.common.row_keys import parameters_of
 from geodetect.studies.measures.methods import find_estimator
 from geodetect.studies.measures.own_model import find_model
 
@@ -28,7 +29,7 @@ _BY_RANK = ("k_hat", "k_hat_unbiased", "k_hat_true_members")
 
 def tasks(cell: Cell, options: dict[str, Any]) -> list[Task]:
     method, m = find_estimator(cell["method"]), options["largest_m"]
-    parameters, settings = planted.parameters_of(cell), {"largest_m": m}
+    parameters, settings = parameters_of(cell), {"largest_m": m}
     return [planted.task("sizes", parameters, options["replicates"], method, settings, rows=m)]
 
 
@@ -39,14 +40,14 @@ def summarize(results: Results) -> dict[str, list[Record]]:
 
 def outcomes(results: Results) -> Iterator[Outcomes]:
     for cell in results.experiment.cells:
-        rows = results.rows(planted.parameters_of(cell), first=results.count(cell))
+        rows = results.rows(parameters_of(cell), first=results.count(cell))
         errors = (rows["size"] / rows["members"] - 1)[~rows["replicate"].duplicated()].to_numpy()
         yield Outcomes(cell, errors * errors, root=True)
 
 
 def _records(cell: Cell, results: Results) -> Iterator[Record]:
     """One for each rank m if the method gives scores, and each repeats the method's own size."""
-    all_rows = results.rows(planted.parameters_of(cell), first=results.count(cell))
+    all_rows = results.rows(parameters_of(cell), first=results.count(cell))
     graphs = all_rows.drop_duplicates("replicate")
     own_size = _of_the_size(graphs) | {"warning": planted.tuning_warning(graphs)}
     for m, rows in all_rows.groupby("m", dropna=False):

@@ -15,6 +15,7 @@ from geodetect.studies import detection, identification
 from geodetect.studies.common import fields, intervals, planted, thresholds
 from geodetect.studies.common.interface import Cell, Experiment, Field, FigureSpec, Record, Task
 from geodetect.studies.common.results import Results
+from geodetect.studies.common.row_keys import parameters_of
 from geodetect.studies.common.search import Outcomes, search
 from geodetect.studies.common.tied_size import size_or_rule, tied_size
 from geodetect.studies.measures.own_model import find_model
@@ -85,7 +86,7 @@ def _snap(k: float) -> int:
 def _at(cell: Cell, k: float) -> Cell:
     """The cell of a detection or identification study that a step of the search amounts to."""
     model = {key: value for key, value in cell.items() if key not in _SEARCH}
-    return planted.parameters_of({"n": cell["n"], "k": k} | model)
+    return parameters_of({"n": cell["n"], "k": k} | model)
 
 
 def rounds(cell: Cell, options: dict[str, Any]) -> Generator[list[Task], Results, Record]:

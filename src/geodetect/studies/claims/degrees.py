@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from geodetect.models.expectations import degree_per_weight
 from geodetect.studies.claims.evidence import Point, agreement, at_largest, jackknife
 from geodetect.studies.claims.moments import class_task
-from geodetect.studies.common import planted
 from geodetect.studies.common.interface import Cell, Record, Task
 from geodetect.studies.common.results import Results
+from geodetect.studies.common.row_keys import parameters_of
 from geodetect.studies.measures.planted_graphs import planted_model
 
 ALONG = "n"
@@ -26,7 +26,7 @@ def tasks(cell: Cell) -> list[Task]:
 
 def points(cell: Cell, results: Results) -> Iterator[Point]:
     for member, quantity in enumerate(_QUANTITIES):
-        rows = results.rows(planted.parameters_of(cell) | {"member": member})
+        rows = results.rows(parameters_of(cell) | {"member": member})
         measured = jackknife(operator.truediv, rows["sum_degree"], rows["sum_weight"])
         expected = degree_per_weight(planted_model(cell), bool(member), *_light(cell))
         yield Point(quantity, cell, *measured, expected, 1)

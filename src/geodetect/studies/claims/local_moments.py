@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from geodetect.models.expectations import mean_local
 from geodetect.studies.claims.evidence import Point, agreement, at_largest, growth, jackknife
 from geodetect.studies.claims.moments import class_task
-from geodetect.studies.common import planted
 from geodetect.studies.common.interface import Cell, Record, Task
 from geodetect.studies.common.results import Results
+from geodetect.studies.common.row_keys import parameters_of
 from geodetect.studies.measures.planted_graphs import planted_model
 
 ALONG = "weight_from"
@@ -31,7 +31,7 @@ def points(cell: Cell, results: Results) -> Iterator[Point]:
     model = planted_model(cell)
     for low, high in itertools.pairwise(_class_edges(cell)):
         place = {"weight_from": low}
-        a, b = (results.rows(planted.parameters_of(cell) | place | {"member": m}) for m in (0, 1))
+        a, b = (results.rows(parameters_of(cell) | place | {"member": m}) for m in (0, 1))
         place = cell | place
         measured = jackknife(operator.truediv, 2 * model.mu * a["sum_W_a"], a["vertices"])
         yield Point(

@@ -7,6 +7,7 @@ from geodetect.core.checks import InputError
 from geodetect.studies.claims.evidence import jackknife
 from geodetect.studies.common import planted
 from geodetect.studies.common.interface import Cell, Task
+from geodetect.studies.common.row_keys import parameters_of
 from geodetect.studies.measures.methods import find_statistic
 
 
@@ -14,7 +15,7 @@ def triangle_task(model: Cell, replicates: int) -> Task:
     _require_iid(model)
     return planted.task(
         "statistic",
-        planted.parameters_of(model),
+        parameters_of(model),
         replicates,
         find_statistic("paper"),
         {"method": "paper"},
@@ -28,7 +29,7 @@ def class_task(cell: Cell, class_edges: list[float]) -> Task:
     settings, rows = {"class_edges": class_edges}, 2 * (len(class_edges) - 1)
     return planted.task(
         "by_weight",
-        planted.parameters_of(cell),
+        parameters_of(cell),
         cell["replicates"],
         None,
         settings,

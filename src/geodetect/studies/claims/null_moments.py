@@ -7,9 +7,9 @@ from geodetect.core.checks import InputError
 from geodetect.models.expectations import mean_w, null_power_sum, null_variance_w
 from geodetect.studies.claims.evidence import Point, agreement, at_largest, mean_with_error
 from geodetect.studies.claims.moments import triangle_task, variance_with_error
-from geodetect.studies.common import planted
 from geodetect.studies.common.interface import Cell, Record, Task
 from geodetect.studies.common.results import Results
+from geodetect.studies.common.row_keys import parameters_of
 from geodetect.studies.measures.planted_graphs import planted_model
 
 ALONG = "n"
@@ -22,7 +22,7 @@ def tasks(cell: Cell) -> list[Task]:
 
 
 def points(cell: Cell, results: Results) -> Iterator[Point]:
-    model, values = planted_model(cell), results.rows(planted.parameters_of(cell))["W"]
+    model, values = planted_model(cell), results.rows(parameters_of(cell))["W"]
     yield Point("mean of W", cell, *mean_with_error(values), mean_w(model), 1 / 6)
     # Rare triangles of light vertices carry the variance. A sample that has met none of them
     # would also understate its own error.

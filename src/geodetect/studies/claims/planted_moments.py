@@ -7,9 +7,9 @@ from geodetect.core.checks import InputError
 from geodetect.models.expectations import limit_per_member, mean_w, null_variance_w
 from geodetect.studies.claims.evidence import Point, agreement, growth, mean_with_error
 from geodetect.studies.claims.moments import triangle_task, variance_with_error
-from geodetect.studies.common import planted
 from geodetect.studies.common.interface import Cell, Record, Task
 from geodetect.studies.common.results import Results
+from geodetect.studies.common.row_keys import parameters_of
 from geodetect.studies.measures.planted_graphs import planted_model
 
 ALONG = "k"
@@ -23,7 +23,7 @@ def tasks(cell: Cell) -> list[Task]:
 
 
 def points(cell: Cell, results: Results) -> Iterator[Point]:
-    model, values = planted_model(cell), results.rows(planted.parameters_of(cell))["W"]
+    model, values = planted_model(cell), results.rows(parameters_of(cell))["W"]
     null = replace(model, k=0)
     null_mean, limit = mean_w(null), model.k * limit_per_member(model)
     yield Point(_MEAN, cell, *mean_with_error(values - null_mean), mean_w(model) - null_mean, limit)

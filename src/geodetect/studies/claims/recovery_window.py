@@ -9,6 +9,7 @@ from geodetect.studies.claims.evidence import Point, growth, mean_with_error, ro
 from geodetect.studies.common import planted
 from geodetect.studies.common.interface import Cell, Record, Task
 from geodetect.studies.common.results import Results
+from geodetect.studies.common.row_keys import parameters_of
 from geodetect.studies.measures.methods import find_estimator
 
 ALONG = "n"
@@ -16,7 +17,7 @@ _RISK = "risk (3.8) from the middle of the window"
 
 
 def tasks(cell: Cell) -> list[Task]:
-    rule = planted.parameters_of(cell) | {"constant": "least_risk"}
+    rule = parameters_of(cell) | {"constant": "least_risk"}
     if cell["k"] == 0:
         raise InputError("k must be at least 1 for this claim")
     n, k, tau = cell["n"], cell["k"], cell["tau"]
@@ -28,7 +29,7 @@ def tasks(cell: Cell) -> list[Task]:
 
 
 def points(cell: Cell, results: Results) -> Iterator[Point]:
-    rows = results.rows(planted.parameters_of(cell))
+    rows = results.rows(parameters_of(cell))
     warning = planted.tuning_warning(rows)
     yield Point(_RISK, cell, *mean_with_error(risks(rows)), limit=0, warning=warning)
 

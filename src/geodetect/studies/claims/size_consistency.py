@@ -10,6 +10,7 @@ from geodetect.studies.claims.evidence import Point, agreement, at_largest, mean
 from geodetect.studies.common import planted
 from geodetect.studies.common.interface import Cell, Record, Task
 from geodetect.studies.common.results import Results
+from geodetect.studies.common.row_keys import parameters_of
 from geodetect.studies.measures.methods import find_estimator
 
 ALONG = "n"
@@ -23,7 +24,7 @@ _MEAN = "mean of the estimate over k, from the true members"
 def tasks(cell: Cell) -> list[Task]:
     if cell["k"] < _M:
         raise InputError(f"k must be at least {_M} for this claim")
-    rule = planted.parameters_of(cell) | {"constant": "least_risk"}
+    rule = parameters_of(cell) | {"constant": "least_risk"}
     settings, paper = {"largest_m": _M, "method": "paper"}, find_estimator("paper")
     return [planted.task("sizes", rule, cell["replicates"], paper, settings, rows=_M)]
 
@@ -35,7 +36,7 @@ def _capped_errors(ratios: np.ndarray) -> np.ndarray:
 def points(cell: Cell, results: Results) -> Iterator[Point]:
     from scipy.special import betaincinv, gammaincinv
 
-    rows, k = results.rows(planted.parameters_of(cell) | {"m": _M}), cell["k"]
+    rows, k = results.rows(parameters_of(cell) | {"m": _M}), cell["k"]
     finite = limit = np.ones(1)
     if cell["weights"] == "iid":
         # The share of the distribution above the m-th largest of k weights is Beta(m, k - m + 1).

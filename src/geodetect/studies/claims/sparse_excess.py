@@ -9,9 +9,9 @@ from geodetect.core.checks import InputError
 from geodetect.models.expectations import mean_community_w, mean_w
 from geodetect.studies.claims.evidence import Point, agreement, growth, mean_with_error
 from geodetect.studies.claims.moments import triangle_task
-from geodetect.studies.common import planted
 from geodetect.studies.common.interface import Cell, Record, Task
 from geodetect.studies.common.results import Results
+from geodetect.studies.common.row_keys import parameters_of
 from geodetect.studies.measures.planted_graphs import planted_model
 
 ALONG = "n"
@@ -21,7 +21,7 @@ _WHOLE, _INSIDE = "mean of W", "its part from the community's own triangles"
 def _community_alone(cell: Cell) -> Cell:
     """The model of the community's own subgraph, with every weight times k / n."""
     changes = {"n": cell["k"], "w0": cell["w0"] * cell["k"] / cell["n"]}
-    return planted.parameters_of(cell) | changes | {"correction": "none", "scaling": "dense"}
+    return parameters_of(cell) | changes | {"correction": "none", "scaling": "dense"}
 
 
 def tasks(cell: Cell) -> list[Task]:
@@ -34,7 +34,7 @@ def tasks(cell: Cell) -> list[Task]:
 
 def points(cell: Cell, results: Results) -> Iterator[Point]:
     model = planted_model(cell)
-    whole = results.rows(planted.parameters_of(cell))["W"]
+    whole = results.rows(parameters_of(cell))["W"]
     yield Point(_WHOLE, cell, *mean_with_error(whole), mean_w(model))
     inside = results.rows(_community_alone(cell))["W"] * (model.k / model.n) ** 3
     yield Point(_INSIDE, cell, *mean_with_error(inside), mean_community_w(model))

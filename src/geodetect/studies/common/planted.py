@@ -16,6 +16,7 @@ from geodetect.studies.common import fields
 from geodetect.studies.common.interface import Cell, Cost, Field, Task
 from geodetect.studies.common.laws import law_schema, law_text
 from geodetect.studies.common.own_parameters import Finder, function_name
+from geodetect.studies.common.row_keys import null_of
 from geodetect.studies.common.tied_size import size_or_rule, tied_size
 from geodetect.studies.measures.methods import find_estimator
 from geodetect.studies.measures.own_model import find_model
@@ -74,7 +75,6 @@ PARAMETERS = {
 }
 CONSTANT = Field(fields.word_or(("calibrated", "least_risk"), fields.real(0)), "calibrated")
 FOR_MODELS = ("n", "k", "tau", "d", "gamma", "w0", "communities", "mean_degree")
-_OF_THE_COMMUNITY = ("d", "gamma", "correction", "scaling", "communities", "norm", "model")
 _OWN_CODE_COST = 100  # in units of sampling a graph: a guess, for sizing jobs
 
 
@@ -121,18 +121,6 @@ def resolve_with_constant(values: Cell) -> Cell:
     if not values["k"]:
         raise InputError("k must be at least 1: this study needs a community to look for")
     return resolve(values if takes else values | {"constant": None})
-
-
-def parameters_of(cell: Cell) -> Cell:
-    """The parameters that fix a cell's rows. The others are only how these were written."""
-    written = {"k_rule", "replicates", None if is_reference(cell["model"] or "") else "mean_degree"}
-    return {key: value for key, value in cell.items() if key not in written}
-
-
-def null_of(cell: Cell) -> Cell:
-    """Those of the null model that goes with a cell."""
-    unused = () if is_reference(cell["model"] or "") else _OF_THE_COMMUNITY
-    return parameters_of(cell) | {"k": 0} | dict.fromkeys(unused)
 
 
 def sample(parameters: Cell, seed: int, replicate: int, table: str) -> Sample:
