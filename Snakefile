@@ -4,7 +4,7 @@
 from geodetect.sweep.launch import launch
 
 # A Snakefile that includes this one shares its names, so those with an underscore are ours.
-# _PLAN is None inside a cluster job, which needs nothing but its order in _STORE.
+# _PLAN is None inside a cluster job, which needs nothing but its batch file in _STORE.
 _STORE, _PLAN = launch(workflow, config)
 RESULTS = _RESULTS = _STORE.results_dir
 

@@ -44,6 +44,10 @@ def _prominence(name: str) -> tuple[bool, bool, bool, str]:
 class ShortEntries(griffe.Extension):
     """Our docstrings write `name : meaning` where numpy's have the meaning on a line of its own."""
 
+    def on_attribute_instance(self, *, attr: griffe.Attribute, **_: Any) -> None:
+        if str(attr.value) == "_UNSET":  # None, under a name that type checkers accept
+            attr.value = "None"
+
     def on_instance(self, *, obj: griffe.Object, **_: Any) -> None:
         if obj.docstring:
             obj.docstring.value = _ENTRY.sub(_in_full, obj.docstring.value)

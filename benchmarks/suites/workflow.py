@@ -9,6 +9,7 @@ import pandas as pd
 
 from benchmarks.measure import Comparison, workflow
 from benchmarks.suites.replicate import best_peer
+from geodetect.sweep.store import Store
 
 SWEEP = """
 experiments:
@@ -34,6 +35,10 @@ def run() -> Iterator[Comparison]:
         yield Comparison(
             "its largest process", later.peak_bytes / 1e6, "limit", 1000, at_most=1, unit="MB"
         )
+        store = Store(folder / "later" / "results")
+        subtasks = (each for batch in store.finished_batches() for each in store.read_rows(batch))
+        other = later.cpu - sum(sum(subtask["seconds"]) for subtask in subtasks)
+        yield Comparison("all but its replicates", other, "the whole run", later.cpu, at_most=0.25)
         yield Comparison("first run, wall time", first.wall, "a later run", later.wall, at_most=2)
 
         (folder / "sweep.yaml").write_text(SWEEP)

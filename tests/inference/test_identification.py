@@ -68,7 +68,7 @@ def drawn(largest_n, seed, replicate):
     [
         pytest.param((500_000, 3, 197), 0.95, id="a curve that rises to the isolated vertices"),
         pytest.param((8000, 12, 257), 0.9, id="hubs with their leaves"),
-        pytest.param((8000, 12, 230), 0.9, id="a second stretch of high degrees"),
+        pytest.param((8000, 12, 230), 0.9, id="a second patch of high degrees"),
         pytest.param((8000, 13, 31), 0.9, id="members with lower degrees"),
         pytest.param((8000, 15, 1254), 0.9, id="a host with more triangles than its weights give"),
         pytest.param((8000, 12, 184), 0.3, id="a sparse community given degrees"),
@@ -131,7 +131,7 @@ def test_three_communities_are_told_apart(with_weights):
     assert copied.communities[1].size_interval == found.communities[1].size_interval
 
 
-def test_stretches_with_few_triangles_between_them_stay_one_community():
+def test_patches_with_few_triangles_between_them_stay_one_community():
     pairs = identified(10, False, n=8000, k=1000, tau=3.5, w0=3)
     assert sum(len(found.communities) == 1 for _, found in pairs) >= 8
 
@@ -212,7 +212,7 @@ def leak_of(sample, chosen):
     """`leak` for a fit that is sure of the chosen vertices, and of no others."""
     clues = Clues(Search.prepare(sample.graph, None), 1.0)
     chances = np.empty(sample.graph.n)
-    chances[clues.search.graph.places] = sample.graph.by_rank(chosen)
+    chances[clues.search.graph.slots] = sample.graph.by_rank(chosen)
     return leak(clues.search.graph, clues.host.graph, chances)
 
 

@@ -59,7 +59,7 @@ def test_a_sweep_over_many_blocks_equals_one_over_all_edges(lightest):
     weights = random.permutation(np.r_[np.ones(lightest), 2 + random.pareto(2, n - lightest)])
     graph = gd.Graph.from_edges(random.integers(0, n, (250_000, 2)), n=n)
     classed = classify(graph, graph.by_rank(weights), from_degrees=False)
-    classes, places = classed.typical.size, graph.by_vertex(classed.places)
+    classes, slots = classed.typical.size, graph.by_vertex(classed.slots)
     assert classed.blocks.labels.size > classes + 3
     couplings = random.uniform(0.2, 3, (3, classes, classes))
     couplings += couplings.transpose(0, 2, 1)
@@ -70,7 +70,7 @@ def test_a_sweep_over_many_blocks_equals_one_over_all_edges(lightest):
     propagation.update_odds(classed, priors, np.zeros(classes), beliefs, tallies)
 
     of = np.repeat(np.arange(classes), np.diff(classed.starts))
-    ends = np.sort(places[graph.edges()], axis=1).T
+    ends = np.sort(slots[graph.edges()], axis=1).T
     (none, one, two), (light, heavy) = couplings[:, *of[ends]], odds[ends]
     messages = (one + two * odds[ends]) / (none + one * odds[ends])
     expected = np.exp(priors[of] + np.bincount(ends[::-1].ravel(), np.log(messages).ravel(), n))
@@ -86,10 +86,10 @@ def test_a_triangle_with_a_tail_is_exact():
     random = np.random.default_rng(1)
     graph = gd.Graph.from_edges([(0, 1), (1, 2), (0, 2), (2, 3)])
     search = Search.prepare(graph, np.array([1.0, 2, 4, 8]))
-    packed, corners = pack_triangles(search.graph, search.corners, search.local)
+    packed, triples = pack_triangles(search.graph, search.in_triangles, search.local)
     couplings, pulls = random.uniform(0.2, 3, (3, 4, 4)), random.uniform(1, 3, 4)
     couplings[::2] += couplings[::2].transpose(0, 2, 1)  # a lone member's class comes first
-    triangles, priors = start_triangles(packed, corners), random.normal(size=4)
+    triangles, priors = start_triangles(packed, triples), random.normal(size=4)
     beliefs, tallies = (
         propagation.start_beliefs(packed, np.ones(4)),
         propagation.empty_tallies(packed),
@@ -117,9 +117,9 @@ def test_a_triangle_with_a_tail_is_exact():
 def test_the_packing_splits_the_edges_and_leaves_no_triangle():
     graph = gd.PlantedModel(n=3000, k=1000, correction="none").sample(1).graph
     search = Search.prepare(graph, None)
-    packed, corners = pack_triangles(search.graph, search.corners, search.local)
+    packed, triples = pack_triangles(search.graph, search.in_triangles, search.local)
     left = np.c_[packed.tails, packed.heads]
-    pieces = np.vstack([left, corners[:, :2], corners[:, 1:], corners[:, ::2]])
+    pieces = np.vstack([left, triples[:, :2], triples[:, 1:], triples[:, ::2]])
     whole = np.c_[search.graph.tails, search.graph.heads]
     assert sorted(np.sort(pieces).tolist()) == sorted(whole.tolist())
     assert gd.weighted_triangles(gd.Graph.from_edges(left)).count == 0

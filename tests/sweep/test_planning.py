@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from geodetect import InputError
 from geodetect.studies.common.interface import Cost
 from geodetect.sweep.config import parse_config
-from geodetect.sweep.packing import Piece, pack
+from geodetect.sweep.packing import Subtask, pack
 from geodetect.sweep.plan import Plan
 from geodetect.sweep.resources import batch_needs, table_needs
 from geodetect.sweep.simulate import run_batch
@@ -23,13 +23,15 @@ def plan(folder, workers=2, **keys):
     st.integers(1, 50),
 )
 def test_packing_keeps_every_replicate_once(tasks, workers):
-    missing = [Piece(str(i), 3, 3 + n, Cost(s, i, setup)) for i, (n, s, setup) in enumerate(tasks)]
+    missing = [
+        Subtask(str(i), 3, 3 + n, Cost(s, i, setup)) for i, (n, s, setup) in enumerate(tasks)
+    ]
 
-    def replicates(pieces):
-        return sorted((s.key, r) for s in pieces for r in range(s.start, s.stop))
+    def replicates(subtasks):
+        return sorted((s.key, r) for s in subtasks for r in range(s.start, s.stop))
 
     jobs = list(pack(missing, workers, 6))
-    assert replicates(piece for job in jobs for piece in job) == replicates(missing)
+    assert replicates(subtask for job in jobs for subtask in job) == replicates(missing)
 
 
 def test_a_thousand_small_cells_share_a_few_jobs(tmp_path):
@@ -38,13 +40,13 @@ def test_a_thousand_small_cells_share_a_few_jobs(tmp_path):
 
 def test_one_large_cell_spreads_evenly_over_all_workers(tmp_path):
     jobs = plan(tmp_path, workers=40, n=1e6, k=0, threshold=1, replicates=20_000).new_jobs
-    seconds = [sum(piece.seconds for piece in job) for job in jobs]
+    seconds = [sum(subtask.seconds for subtask in job) for job in jobs]
     assert len(jobs) >= 40
     assert max(seconds) < 1.1 * sum(seconds) / len(jobs)
 
 
 def test_no_job_holds_too_many_rows_beside_a_slow_task():
-    missing = [Piece("fast", 0, 10**6, Cost(5e-5, 1)), Piece("slow", 0, 2000, Cost(0.3, 900))]
+    missing = [Subtask("fast", 0, 10**6, Cost(5e-5, 1)), Subtask("slow", 0, 2000, Cost(0.3, 900))]
     assert max(sum(s.stop - s.start for s in job) for job in pack(missing, 2, 6)) <= 200_000
 
 
@@ -69,9 +71,9 @@ def test_a_job_refuses_to_run_other_code_than_it_was_planned_for(tmp_path):
     made = plan(tmp_path, n=100, k=0, replicates=1)
     made.commit()
     (batch,) = made.batches["mine"]
-    order = json.loads(made.store.order(batch).read_text())
-    order["pieces"][0]["version"] = "earlier"
-    made.store.order(batch).write_text(json.dumps(order))
+    planned = json.loads(made.store.batch_file(batch).read_text())
+    planned["subtasks"][0]["version"] = "earlier"
+    made.store.batch_file(batch).write_text(json.dumps(planned))
     with pytest.raises(InputError, match="code changed"):
-        run_batch(made.store.order(batch))
+        run_batch(made.store.batch_file(batch))
     assert not made.store.rows(batch).exists()

@@ -64,7 +64,7 @@ def figure_outputs(name):
         yield from others
 
 
-def figure_orders(name):
+def planned_figures(name):
     """Each figure's name, function, code and caption. A change in any draws them again."""
     figures = zip(_PLAN.figures[name].items(), _PLAN.captions(name))
     return json.dumps(

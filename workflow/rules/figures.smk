@@ -18,7 +18,7 @@ for _NAME in _EXPERIMENTS:
             runtime=experiment_needs(_NAME).runtime(2),
             python=sys.executable,
         params:
-            figures=lambda w, name=_NAME: figure_orders(name),
+            figures=lambda w, name=_NAME: planned_figures(name),
             captions=lambda w, name=_NAME: _PLAN.captions(name),
         message:
             f"Drawing the figures of {_NAME}"

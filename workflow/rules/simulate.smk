@@ -1,5 +1,5 @@
 rule simulate:
-    """One batch of replicates. Its name is a hash of its order, which holds all that it needs."""
+    """One batch of replicates. Its name is a hash of its subtasks, which say all that it needs."""
     output:
         _STORE.rows("{batch}"),
     log:
@@ -14,11 +14,11 @@ rule simulate:
         runtime=lambda w, attempt: batch_needs(_STORE, w.batch, _PLAN).runtime(attempt),
         python=sys.executable,
     params:
-        order=lambda w: str(_STORE.order(w.batch)),
+        batch_file=lambda w: str(_STORE.batch_file(w.batch)),
     message:
         "Simulating batch {wildcards.batch}"
     shell:
-        "{resources.python:q} -P -m geodetect.cli.job simulate {log:q} {params.order:q} {threads}"
+        "{resources.python:q} -P -m geodetect.cli.job simulate {log:q} {params.batch_file:q} {threads}"
 
 
 checkpoint round:

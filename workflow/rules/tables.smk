@@ -27,11 +27,11 @@ rule tables:
         python=sys.executable,
     params:
         results=lambda w, output: str(Path(output[0]).parents[1]),
-        recipe=lambda w: _PLAN.recipes.get(w.experiment),
+        manifest=lambda w: _PLAN.manifests.get(w.experiment),
     message:
         "Writing the tables of {wildcards.experiment}"
     shell:
-        "{resources.python:q} -P -m geodetect.cli.job tables {log:q} {params.results:q} {params.recipe}"
+        "{resources.python:q} -P -m geodetect.cli.job tables {log:q} {params.results:q} {params.manifest}"
 
 
 rule further_table:

@@ -85,7 +85,7 @@ def fit(
     del lengths
 
     grid = space.grid_of(points, periods, radius)
-    reaches = radius / grid.scale / grid.stretch
+    reaches = radius / grid.scale / grid.aspect
     check_pair_count(count, d, reaches.min(), _SMALLER)
     expected = pairs_among(count, d, reaches.min())
     check_memory("recovery", expected * (BYTES_PER_PAIR + 4) + 8 * graph.m, _SMALLER)

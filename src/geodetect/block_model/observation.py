@@ -83,7 +83,7 @@ class Observation:
 def observe(graph: Graph, grid: Grid, weights: Floats, pair_kernel: Kernel) -> Observation:
     """Weigh the pairs. If some contradict the kernel, the positions are noisy: trust it less."""
     ranked = ranked_by_slot(graph, grid.order)
-    expected = pairs_among(graph.n, grid.stretch.size, grid.radius / grid.scale)
+    expected = pairs_among(graph.n, grid.aspect.size, grid.radius / grid.scale)
     batches = pair_batches(grid, pair_kernel, weights)
     evidence, contradictions = gather_evidence(batches, ranked, expected, write_ratios)
     if contradictions > max(graph.m / 3, _FEW):

@@ -44,7 +44,7 @@ class Grid(NamedTuple):
     length: int
     scale: float  # from distance on the unit torus to the distance that kernels take
     radius: float
-    stretch: Floats  # a further factor of at least 1 for each axis, if the sides are unequal
+    aspect: Floats  # a further factor of at least 1 for each axis, if the sides are unequal
 
 
 class NearPairs(NamedTuple):
@@ -102,15 +102,15 @@ def check_pair_count(count: float, d: int, reach: float, advice: str) -> None:
 
 
 def build_grid(
-    positions: Floats, scale: float, radius: float, stretch: Floats | None = None
+    positions: Floats, scale: float, radius: float, aspect: Floats | None = None
 ) -> Grid:
     count, d = positions.shape
     side = strips_per_axis(count, d, radius / scale)
     length = max(int(min(_CELLS_PER_REACH * scale / radius, 2 * count / side ** (d - 1))), 1)
     starts, order = np.zeros(side ** (d - 1) * length + 2, np.uint32), np.empty(count, np.uint32)
     _sort_points(positions, side, length, starts, order)
-    stretch = np.ones(d) if stretch is None else stretch
-    return Grid(order, positions.take(order, axis=0), starts, side, length, scale, radius, stretch)
+    aspect = np.ones(d) if aspect is None else aspect
+    return Grid(order, positions.take(order, axis=0), starts, side, length, scale, radius, aspect)
 
 
 def pair_batches(grid: Grid, pair_kernel: Kernel, weights: Floats) -> Iterator[Batch]:
@@ -163,7 +163,7 @@ def _find_pairs(
     distances: Floats,
 ) -> int:
     """Fill a batch from the slot `first` on, and return the number of slots in it."""
-    _, positions, starts, side, length, scale, radius, stretch = grid
+    _, positions, starts, side, length, scale, radius, aspect = grid
     reach = radius / scale
     slot, size = first, np.uint64(0)
     while slot < len(positions) and size < _BATCH and slot - first < _BATCH:
@@ -173,7 +173,7 @@ def _find_pairs(
             for start, stop in ((runs[0], runs[1]), (runs[2], runs[3])):
                 if start < min(stop, slot):
                     run = np.uint64(start), np.uint64(min(stop, slot) - start)
-                    size = _keep_near(axes, stretch, slot, run, reach, size, others, distances)
+                    size = _keep_near(axes, aspect, slot, run, reach, size, others, distances)
         slot += 1
         ends[slot - first] = size
     for pair in range(size):
@@ -184,7 +184,7 @@ def _find_pairs(
 @inline
 def _keep_near(
     axes: Floats,
-    stretch: Floats,
+    aspect: Floats,
     slot: int,
     run: tuple[np.uint64, np.uint64],
     reach: float,
@@ -195,12 +195,12 @@ def _keep_near(
     """Append the slots of a run that are within `reach`, and their squared distances."""
     start, count = run
     base, limit = size, reach * reach
-    x, factor = axes[0, slot], stretch[0]
+    x, factor = axes[0, slot], aspect[0]
     for i in range(count):
         step = gap(x, axes[0, start + i]) * factor
         squares[base + i] = step * step
     for axis in range(1, len(axes)):
-        x, factor = axes[axis, slot], stretch[axis]
+        x, factor = axes[axis, slot], aspect[axis]
         for i in range(count):
             step = gap(x, axes[axis, start + i]) * factor
             squares[base + i] += step * step

@@ -88,7 +88,7 @@ def grid_of(points: Floats, periods: Floats, radius: float) -> Grid:
     """The points on a torus that keeps all distances up to `radius`, and adds no pair in range."""
     points, sides, flat = points.copy(), periods.copy(), np.isinf(periods)
     for axis in np.flatnonzero(flat):
-        # Empty stretches shrink, so that one far point does not crowd the rest into one cell.
+        # Empty gaps shrink, so that one far point does not crowd the rest into one cell.
         order = np.argsort(points[:, axis], kind="stable")
         steps = np.minimum(np.diff(points[order, axis], prepend=-math.inf), 1.5 * radius)
         points[order, axis] = np.cumsum(steps)

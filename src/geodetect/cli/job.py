@@ -13,21 +13,21 @@ from pathlib import Path
 from geodetect.sweep.job import logged, require_same_code
 
 
-def simulate(log: str, order: str, threads: str) -> None:
+def simulate(log: str, batch_file: str, threads: str) -> None:
     from geodetect.core.threads import set_threads
     from geodetect.sweep.simulate import run_batch
 
     with logged(log):
         set_threads(int(threads))
-        run_batch(Path(order))
+        run_batch(Path(batch_file))
 
 
-def tables(log: str, results: str, recipe: str) -> None:
+def tables(log: str, results: str, manifest: str) -> None:
     from geodetect.sweep.store import Store
     from geodetect.sweep.tables import build_tables
 
     with logged(log):
-        build_tables(Store(Path(results)), recipe)
+        build_tables(Store(Path(results)), manifest)
 
 
 def figures(log: str, provenance: str, planned: str) -> None:

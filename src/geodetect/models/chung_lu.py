@@ -75,7 +75,7 @@ def _sample(
     skips, coins = np.empty(_BATCH), np.empty(_BATCH)
     tails, heads = np.empty(_BATCH, np.uint32), np.empty(_BATCH, np.uint32)
     heaviest = np.empty(starts.size)  # these three go by layer
-    ceilings, stretches = np.empty(starts.size), np.empty(starts.size)
+    ceilings, skip_scales = np.empty(starts.size), np.empty(starts.size)
     count = 0
     for layer in range(starts.size - 1):
         heaviest[layer] = weights[starts[layer]]
@@ -86,7 +86,7 @@ def _sample(
             stream, drawn = substream(key, top), 0
             for other in range(layer + 1):  # ahead of time, so that this loop vectorises
                 ceilings[other] = largest_factor * min(scale * weights[top] * heaviest[other], 1.0)
-                stretches[other] = skip_scale(ceilings[other])
+                skip_scales[other] = skip_scale(ceilings[other])
             other, trial = 0, -1
             while other <= layer:
                 fill_exponential(skips, stream, drawn)
@@ -96,9 +96,9 @@ def _sample(
                 while used < _BATCH and other <= layer:
                     left = starts[other]
                     width = min(starts[other + 1], bottom) - left
-                    ceiling, stretch, per_width = ceilings[other], stretches[other], 1.0 / width
+                    ceiling, per_skip, per_width = ceilings[other], skip_scales[other], 1.0 / width
                     while used < _BATCH:
-                        trial = next_success(trial, skips[np.uint64(used)], stretch)
+                        trial = next_success(trial, skips[np.uint64(used)], per_skip)
                         coins[proposed] = coins[np.uint64(used)] * ceiling
                         used += 1
                         if trial >= (bottom - top) * width:

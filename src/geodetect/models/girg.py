@@ -54,9 +54,9 @@ def sample_girg(
     scale = mean_ball_factor(d, gamma, norm) / volume
     starts, bound = weight_layers(weights, _LAYER_RATIO, scale)
     # A jump lands anywhere in a cube, so it wastes more where the ball fills less of that.
-    stretch = _first_shell(d, gamma, density * (2**d / ball_volume(d) if norm != "sup" else 1))
-    grid, layers = build_grid(weights, positions, names, starts, volume, stretch)
-    law = (gamma, density, stretch, norm == "euclidean")
+    first_shell = _first_shell(d, gamma, density * (2**d / ball_volume(d) if norm != "sup" else 1))
+    grid, layers = build_grid(weights, positions, names, starts, volume, first_shell)
+    law = (gamma, density, first_shell, norm == "euclidean")
 
     write = partial(_sample, *grid, layers, law, key)
     if (threads := threads_for(bound * density + weights.size)) == 1:

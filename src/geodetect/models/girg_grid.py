@@ -63,14 +63,14 @@ def build_grid(
     names: Integers,
     layer_starts: Integers,
     volume: float,
-    stretch: float,
+    first_shell: float,
 ) -> tuple[Grid, np.ndarray]:
-    """The grid and its layers, for searches up to `stretch` times the range."""
+    """The grid and its layers, for searches up to `first_shell` times the range."""
     k, d = positions.shape
     layers = np.empty(layer_starts.size - 1, LAYER)
     cells, order = np.empty(k, np.uint32), np.empty(k, np.uint32)
     starts = np.zeros(
-        _plan_layers(weights, d, layer_starts, volume, stretch, layers) + 2, np.uint32
+        _plan_layers(weights, d, layer_starts, volume, first_shell, layers) + 2, np.uint32
     )
     over_spans(partial(_locate, positions, layers, cells), k)
     sort_by_cell(cells, starts, order)
@@ -86,7 +86,7 @@ def _reach(weight: float, volume: float, d: int) -> float:
 
 @kernel
 def _plan_layers(
-    weights: Floats, d: int, starts: Integers, volume: float, stretch: float, layers: np.ndarray
+    weights: Floats, d: int, starts: Integers, volume: float, first_shell: float, layers: np.ndarray
 ) -> int:
     """Choose each layer's cells, and return their total number."""
     cells = 0
@@ -95,7 +95,7 @@ def _plan_layers(
         layer.first, layer.size = starts[index], starts[index + 1] - starts[index]
         # Rounding must not break the bound.
         layer.reach = _reach(weights[layer.first], volume, d) * (1 + 1e-12)
-        layer.side = _cheapest_side(layer.size, d, stretch * layer.reach * layer.reach)
+        layer.side = _cheapest_side(layer.size, d, first_shell * layer.reach * layer.reach)
         layer.strips = 1
         for _ in range(d - 1):
             layer.strips *= layer.side

@@ -138,12 +138,12 @@ def jump_shell(
             slots *= across
         if slots >= light.size:
             whole, slots = True, light.size
-    stretch, stream = skip_scale(chance), substream(shell.key, 1)
+    scale, stream = skip_scale(chance), substream(shell.key, 1)
     trial, drawn, filled, judged = -1, 0, 0, 0
     while True:
         if drawn % DRAWS == 0:
             fill_exponential(work.skips, stream, drawn)
-        trial = next_success(trial, work.skips[drawn % DRAWS], stretch)
+        trial = next_success(trial, work.skips[drawn % DRAWS], scale)
         drawn += 1
         if trial >= heavy.size * slots:
             break

@@ -97,7 +97,7 @@ def begin(workflow: Any, plan: "Plan") -> None:
     """What precedes the first job of a real run."""
     from geodetect.sweep.lock import lock_until_exit
 
-    needed = max((s.cost.megabytes for job in plan.new_jobs for s in job), default=0)
+    needed = max((each.cost.megabytes for job in plan.new_jobs for each in job), default=0)
     try:
         if workflow.local_exec:
             check_memory("the largest graph", needed * 1e6, "lower n, or use a cluster profile")
@@ -114,9 +114,9 @@ def begin(workflow: Any, plan: "Plan") -> None:
 
 def _record_software(folder: Path) -> None:
     """Keep a study folder's requirements true of its results."""
-    from geodetect.sweep.folder.layout import MANIFEST, lay_out
+    from geodetect.sweep.folder.layout import LAID_OUT, lay_out
 
-    if (folder / MANIFEST).exists() and os.access(folder, os.W_OK):
+    if (folder / LAID_OUT).exists() and os.access(folder, os.W_OK):
         written = lay_out(folder, restore=False).written
         if written:
             print(f"Brought up to date with the installed software: {', '.join(written)}")

@@ -11,7 +11,7 @@ _MAX_JOB_SECONDS = 600  # the most that a kill can lose, unless one replicate ta
 _MAX_JOB_ROWS = 200_000  # they are held in memory
 
 
-class Piece(NamedTuple):
+class Subtask(NamedTuple):
     """The replicates start:stop of one task."""
 
     key: str
@@ -28,20 +28,20 @@ class Piece(NamedTuple):
         return (self.stop - self.start) * self.cost.rows
 
 
-def pack(missing: list[Piece], workers: int, min_seconds: float) -> Iterator[list[Piece]]:
+def pack(missing: list[Subtask], workers: int, min_seconds: float) -> Iterator[list[Subtask]]:
     """Many small tasks share a job, and a large one is spread over several."""
-    total = sum(piece.seconds for piece in missing)
+    total = sum(subtask.seconds for subtask in missing)
     jobs = max(
         min(math.floor(total / min_seconds), _JOBS_PER_WORKER * workers),
         math.ceil(total / max(_MAX_JOB_SECONDS, min_seconds)),
-        math.ceil(sum(piece.rows for piece in missing) / _MAX_JOB_ROWS),
+        math.ceil(sum(subtask.rows for subtask in missing) / _MAX_JOB_ROWS),
         1,
     )
     if jobs > workers:  # so that no worker idles through the last round
         jobs = workers * math.ceil(jobs / workers)
     share, job, filled, room = total / jobs, [], 0.0, _MAX_JOB_ROWS
     # Similar memory needs go together, since a job asks for its largest.
-    for rest in sorted(missing, key=lambda piece: -piece.cost.megabytes):
+    for rest in sorted(missing, key=lambda subtask: -subtask.cost.megabytes):
         filled += rest.cost.setup_seconds
         while rest.start < rest.stop:
             count = min(math.ceil((share - filled) / rest.cost.seconds), room // rest.cost.rows)

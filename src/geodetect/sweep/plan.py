@@ -1,4 +1,4 @@
-"""Compare what a config wants with what the store holds, and order the difference.
+"""Compare what a config wants with what the store holds, and plan the difference.
 
 A plan writes nothing until `commit`, so a dry run leaves the results as they are.
 """
@@ -18,7 +18,7 @@ from geodetect.studies.common.notation import full_caption
 from geodetect.sweep.config import Config
 from geodetect.sweep.figure_settings import figure_files
 from geodetect.sweep.owned import ALWAYS, OwnedFiles
-from geodetect.sweep.packing import Piece, pack
+from geodetect.sweep.packing import Subtask, pack
 from geodetect.sweep.provenance import is_published, software
 from geodetect.sweep.rounds import Rounds
 from geodetect.sweep.store import Source, Store, trimmed, write_json
@@ -54,18 +54,18 @@ class Plan:
             cache(self.store.is_whole),
             lru_cache(64)(self.store.read_rows),
         )
-        self.orders: dict[str, dict[str, Any]] = {}  # of the batches that this run adds
-        self.new_jobs: list[list[Piece]] = []
+        self.new_batches: dict[str, dict[str, Any]] = {}  # what this run adds, by name
+        self.new_jobs: list[list[Subtask]] = []
         self.tasks: dict[str, dict[str, Task]] = {}
         self.batches: dict[str, list[str]] = {}
-        self.recipes: dict[str, str] = {}  # of the experiments that need no further round
-        for batch, pieces in self.store.finished_orders().items():
-            self._register(batch, pieces)
+        self.manifests: dict[str, str] = {}  # of the experiments that need no further round
+        for batch, subtasks in self.store.finished_batches().items():
+            self._register(batch, subtasks)
         self.advance(*self.experiments)
         self.unfinished = [
             name
             for name in self.experiments
-            if not is_published(self.store.results_dir / name, self.recipes.get(name))
+            if not is_published(self.store.results_dir / name, self.manifests.get(name))
         ]
 
     def advance(self, *names: str) -> None:
@@ -74,38 +74,40 @@ class Plan:
             rounds, seed = self._rounds[name], self.experiments[name].seed
             rounds.advance(partial(self._is_stored, seed), partial(self._columns, seed))
             self.tasks[name] = {_key(task, seed): task for task in rounds.tasks}
-        self._order_missing(names)
+        self._add_missing(names)
         for name in names:
             sources = {key: self._cover(key, task)[0] for key, task in self.tasks[name].items()}
             self.batches[name] = sorted({each.batch for used in sources.values() for each in used})
             if not self._rounds[name].running:
-                self.recipes[name] = self._recipe(self._rounds[name].experiment, sources)
+                self.manifests[name] = self._manifest(self._rounds[name].experiment, sources)
         if self._committed:
             self.commit()
 
     def commit(self) -> None:
-        """Write the orders and recipes, now and after every further round."""
+        """Write the batch files and manifests, now and after every further round."""
         self._committed = True
         while self._unwritten:
             write_json(*self._unwritten.popitem())
 
-    def _register(self, batch: str, pieces: Iterable[dict[str, Any]]) -> None:
-        for index, piece in enumerate(pieces):
-            self._sources[piece["key"]].append(Source(piece["start"], piece["stop"], batch, index))
+    def _register(self, batch: str, subtasks: Iterable[dict[str, Any]]) -> None:
+        for index, subtask in enumerate(subtasks):
+            self._sources[subtask["key"]].append(
+                Source(subtask["start"], subtask["stop"], batch, index)
+            )
 
-    def _cover(self, key: str, task: Task) -> tuple[list[Source], list[Piece]]:
+    def _cover(self, key: str, task: Task) -> tuple[list[Source], list[Subtask]]:
         """Sources for the task's replicates, without overlap, and the gaps that they leave."""
         used, gaps, reached = [], [], 0
         for source in sorted(self._sources[key]):
             stop = min(source.stop, task.replicates)
             useful = stop > max(reached, source.start)
-            if useful and (source.batch in self.orders or self._is_whole(source.batch)):
+            if useful and (source.batch in self.new_batches or self._is_whole(source.batch)):
                 if source.start > reached:
-                    gaps.append(Piece(key, reached, source.start, task.cost))
+                    gaps.append(Subtask(key, reached, source.start, task.cost))
                 used.append(source._replace(start=max(reached, source.start), stop=stop))
                 reached = stop
         if reached < task.replicates:
-            gaps.append(Piece(key, reached, task.replicates, task.cost))
+            gaps.append(Subtask(key, reached, task.replicates, task.cost))
         return used, gaps
 
     def _is_stored(self, seed: int, task: Task) -> bool:
@@ -115,12 +117,12 @@ class Plan:
     def _columns(self, seed: int, task: Task, table: str) -> dict[str, list[Any]]:
         columns: dict[str, list[Any]] = defaultdict(list)
         for source in self._cover(_key(task, seed), task)[0]:
-            if stored := self._read_rows(source.batch)[source.piece]["tables"].get(table):
+            if stored := self._read_rows(source.batch)[source.subtask]["tables"].get(table):
                 for name, values in trimmed(stored, source).items():
                     columns[name] += values
         return columns
 
-    def _order_missing(self, names: Iterable[str]) -> None:
+    def _add_missing(self, names: Iterable[str]) -> None:
         wanted: dict[str, tuple[Task, int]] = {}
         for name in names:
             for key, task in self.tasks[name].items():
@@ -128,22 +130,22 @@ class Plan:
                     wanted[key] = task, self.experiments[name].seed
         missing = [gap for key, (task, _) in wanted.items() for gap in self._cover(key, task)[1]]
         for job in pack(missing, *self._packing):
-            pieces = [
+            subtasks = [
                 {"key": key, "start": start, "stop": stop, **_definition(*wanted[key])}
                 for key, start, stop, _ in job
             ]
-            batch = self.store.new_batch(pieces)
-            self._unwritten[self.store.order(batch)] = self.orders[batch] = {
-                "pieces": pieces,
-                "seconds": sum(piece.seconds for piece in job),
-                "megabytes": max(piece.cost.megabytes for piece in job),
+            batch = self.store.new_batch(subtasks)
+            self._unwritten[self.store.batch_file(batch)] = self.new_batches[batch] = {
+                "subtasks": subtasks,
+                "seconds": sum(subtask.seconds for subtask in job),
+                "megabytes": max(subtask.cost.megabytes for subtask in job),
             }
-            self._register(batch, pieces)
+            self._register(batch, subtasks)
             self.new_jobs.append(job)
 
-    def _recipe(self, experiment: Experiment, sources: dict[str, list[Source]]) -> str:
+    def _manifest(self, experiment: Experiment, sources: dict[str, list[Source]]) -> str:
         tasks = self.tasks[experiment.name]
-        recipe = {
+        manifest = {
             "experiment": asdict(experiment),
             "tasks": [
                 {**_definition(task, experiment.seed), "sources": sources[key]}
@@ -153,7 +155,7 @@ class Plan:
             "summary_code": summary_version(experiment.study),
             "software": software() | library_versions(task.uses for task in tasks.values()),
         }
-        self._unwritten[self.store.recipe(name := digest(json.dumps(recipe)))] = recipe
+        self._unwritten[self.store.manifest(name := digest(json.dumps(manifest)))] = manifest
         return name
 
     def captions(self, name: str) -> list[str]:
@@ -164,7 +166,7 @@ class Plan:
 
     def outlook(self) -> str:
         """A few lines on the work ahead."""
-        new = [piece for job in self.new_jobs for piece in job]
+        new = [subtask for job in self.new_jobs for subtask in job]
         if not new:
             return "All replicates are stored already."
         lines = [
@@ -173,8 +175,8 @@ class Plan:
             f"{max(s.cost.megabytes for s in new) / 1e3 + 0.3:.1f} GB in the largest job."
         ]
         for name, tasks in self.tasks.items():
-            if own := [piece for piece in new if piece.key in tasks]:
-                lines.append(f"  {name}: {_duration(sum(piece.seconds for piece in own))}")
+            if own := [subtask for subtask in new if subtask.key in tasks]:
+                lines.append(f"  {name}: {_duration(sum(subtask.seconds for subtask in own))}")
                 if self._rounds[name].running:
                     lines[-1] += (
                         f" in this round, and at most {_duration(self._rounds[name].most_seconds)}"

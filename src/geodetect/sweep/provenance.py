@@ -29,32 +29,34 @@ def software() -> dict[str, str | None]:
     return versions | {"python": platform.python_version()}
 
 
-def write_provenance(folder: Path, name: str, recipe: dict[str, Any], tables: list[str]) -> None:
+def write_provenance(folder: Path, name: str, manifest: dict[str, Any], tables: list[str]) -> None:
     record = {
         "table_format": TABLE_FORMAT,
-        "recipe": name,
+        "manifest": name,
         "study_folder": os.path.relpath(Path.cwd(), folder.resolve()),
-        "files": _users_files(recipe),
+        "files": _users_files(manifest),
         "tables": tables,
         "checksums": {name: _checksum(folder / f"{name}.csv") for name in tables},
-        "figures": recipe["figures"],
+        "figures": manifest["figures"],
         "code": {
             "measures": {
                 " ".join([task["measure"], *task["uses"]]): task["version"]
-                for task in recipe["tasks"]
+                for task in manifest["tasks"]
             },
-            "summary": recipe["summary_code"],
+            "summary": manifest["summary_code"],
             "commit": _git_commit(),
         },
-        "software": recipe["software"],
-        "experiment": _strict_json(recipe["experiment"]),
+        "software": manifest["software"],
+        "experiment": _strict_json(manifest["experiment"]),
     }
     write_json(folder / PROVENANCE, record, indent=1)
 
 
-def _users_files(recipe: dict[str, Any]) -> list[str]:
+def _users_files(manifest: dict[str, Any]) -> list[str]:
     names = {
-        name for task in recipe["tasks"] for name in (*task["uses"], task["parameters"].get("file"))
+        name
+        for task in manifest["tasks"]
+        for name in (*task["uses"], task["parameters"].get("file"))
     }
     paths = (
         name.rpartition(":")[0] if REFERENCE.fullmatch(name) else name for name in names if name
@@ -86,18 +88,18 @@ def check_tables(folder: Path, record: dict[str, Any]) -> None:
             raise InputError(f"{path} was changed or cut short: run the workflow again to mend it")
 
 
-def is_published(folder: Path, recipe: str | None) -> bool:
-    """Whether the folder holds all the tables of this recipe, as they were written."""
+def is_published(folder: Path, manifest: str | None) -> bool:
+    """Whether the folder holds all the tables of this manifest, as they were written."""
     try:
         record = read_json(folder / PROVENANCE)
     except (OSError, InputError):
         return False
     read_provenance(folder)  # a later version's results are not overwritten
     try:
-        check_tables(folder, record if record["recipe"] == recipe else {})
+        check_tables(folder, record if record.get("manifest", "") == manifest else {})
     except InputError:
         return False
-    return record["recipe"] == recipe
+    return record.get("manifest", "") == manifest
 
 
 def _checksum(path: Path) -> str:

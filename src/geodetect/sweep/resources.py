@@ -25,9 +25,9 @@ class Needs(NamedTuple):
 
 
 def batch_needs(store: Store, batch: str, plan: Any = None) -> Needs:
-    """The plan has the orders that are not written yet. A job on a cluster has no plan."""
-    order = (plan and plan.orders.get(batch)) or read_json(store.order(batch))
-    return Needs(order["seconds"], order["megabytes"])
+    """The plan has the batches that are not written yet. A job on a cluster has no plan."""
+    planned = (plan and plan.new_batches.get(batch)) or read_json(store.batch_file(batch))
+    return Needs(planned["seconds"], planned["megabytes"])
 
 
 def table_needs(tasks: list[Task]) -> Needs:

@@ -41,7 +41,7 @@ class Signals:
                 return name
             del self._rounds[experiment]
             self._plan.advance(experiment)
-        if experiment in self._plan.recipes:
+        if experiment in self._plan.manifests:
             return None
         name = self._rounds[experiment] = secrets.token_hex(
             8

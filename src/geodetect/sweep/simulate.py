@@ -20,32 +20,36 @@ Columns = dict[str, list[Any]]
 _SECONDS_BETWEEN_REPORTS = 20
 
 
-def run_batch(order_path: Path) -> None:
-    store = Store(order_path.parents[2])
-    pieces, done = read_json(order_path)["pieces"], list[dict[str, Any]]()
-    progress = _Progress(order_path.stem, sum(piece["stop"] - piece["start"] for piece in pieces))
-    for piece in pieces:
+def run_batch(batch_file: Path) -> None:
+    store = Store(batch_file.parents[2])
+    subtasks, done = read_json(batch_file)["subtasks"], list[dict[str, Any]]()
+    progress = _Progress(
+        batch_file.stem, sum(subtask["stop"] - subtask["start"] for subtask in subtasks)
+    )
+    for subtask in subtasks:
         done.append({"tables": defaultdict(lambda: defaultdict(list)), "seconds": []})
         try:
-            _run_piece(piece, done[-1], progress)
+            _run_subtask(subtask, done[-1], progress)
         except (Exception, SystemExit) as error:
-            _keep_finished(store, pieces, done)
+            _keep_finished(store, subtasks, done)
             cell, replicate = (
-                describe(piece["parameters"]),
-                piece["start"] + len(done[-1]["seconds"]),
+                describe(subtask["parameters"]),
+                subtask["start"] + len(done[-1]["seconds"]),
             )
             raise InputError(
                 f"replicate {replicate} failed in the cell {cell}. Finished rows are kept.\n"
                 f"{own_traceback(error)}"
             ) from None
-    store.write_rows(order_path.stem, done)
+    store.write_rows(batch_file.stem, done)
 
 
-def _run_piece(piece: dict[str, Any], rows: dict[str, Any], progress: "_Progress") -> None:
-    require_same_code(piece["version"], simulation_version(piece["measure"], tuple(piece["uses"])))
-    module = import_module(measure_module(piece["measure"]))
-    measure = module.prepare(piece["parameters"] | piece["settings"], piece["seed"])
-    for replicate in range(piece["start"], piece["stop"]):
+def _run_subtask(subtask: dict[str, Any], rows: dict[str, Any], progress: "_Progress") -> None:
+    require_same_code(
+        subtask["version"], simulation_version(subtask["measure"], tuple(subtask["uses"]))
+    )
+    module = import_module(measure_module(subtask["measure"]))
+    measure = module.prepare(subtask["parameters"] | subtask["settings"], subtask["seed"])
+    for replicate in range(subtask["start"], subtask["stop"]):
         began = time.process_time()
         for table, columns in measure(replicate).items():
             _append(rows["tables"][table], {"replicate": replicate, **columns})
@@ -53,12 +57,18 @@ def _run_piece(piece: dict[str, Any], rows: dict[str, Any], progress: "_Progress
         progress.advance()
 
 
-def _keep_finished(store: Store, pieces: list[dict[str, Any]], done: list[dict[str, Any]]) -> None:
+def _keep_finished(
+    store: Store, subtasks: list[dict[str, Any]], done: list[dict[str, Any]]
+) -> None:
     """File the rows before a failure as a batch of their own, which the next run will find."""
-    pairs = [(piece, rows) for piece, rows in zip(pieces, done, strict=False) if rows["seconds"]]
-    if kept := [piece | {"stop": piece["start"] + len(rows["seconds"])} for piece, rows in pairs]:
+    pairs = [
+        (subtask, rows) for subtask, rows in zip(subtasks, done, strict=False) if rows["seconds"]
+    ]
+    if kept := [
+        subtask | {"stop": subtask["start"] + len(rows["seconds"])} for subtask, rows in pairs
+    ]:
         batch = store.new_batch(kept)
-        write_json(store.order(batch), {"pieces": kept, "seconds": 0, "megabytes": 0})
+        write_json(store.batch_file(batch), {"subtasks": kept, "seconds": 0, "megabytes": 0})
         store.write_rows(batch, [rows for _, rows in pairs])
 
 

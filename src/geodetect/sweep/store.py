@@ -21,7 +21,7 @@ class Source(NamedTuple):
     start: int
     stop: int
     batch: str
-    piece: int
+    subtask: int
 
 
 @dataclass(frozen=True)
@@ -32,39 +32,39 @@ class Store:
     def root(self) -> Path:
         return self.results_dir / ".store"
 
-    def order(self, batch: str) -> Path:
+    def batch_file(self, batch: str) -> Path:
         """What a batch is to compute. A queued job reads this, and never the config."""
-        return self.root / "orders" / f"{batch}.json"
+        return self.root / "batches" / f"{batch}.json"
 
     def rows(self, batch: str) -> Path:
         return self.root / "rows" / f"{batch}.json"
 
-    def recipe(self, name: str) -> Path:
+    def manifest(self, name: str) -> Path:
         """Which batches make up an experiment's tables."""
-        return self.root / "recipes" / f"{name}.json"
+        return self.root / "manifests" / f"{name}.json"
 
     def log(self, name: str) -> Path:
         return self.root / "logs" / f"{name}.log"
 
-    def new_batch(self, pieces: list[dict[str, Any]]) -> str:
-        """A name for an order. Rows that have the usual one already must have been damaged."""
-        batch = digest(json.dumps(pieces))
+    def new_batch(self, subtasks: list[dict[str, Any]]) -> str:
+        """A name for a batch. Rows that have the usual one already must have been damaged."""
+        batch = digest(json.dumps(subtasks))
         while self.rows(batch).exists():
             batch = digest(batch)
         return batch
 
-    def finished_orders(self) -> dict[str, list[dict[str, Any]]]:
-        """The pieces of each batch that has rows, unless its order is missing or damaged."""
+    def finished_batches(self) -> dict[str, list[dict[str, Any]]]:
+        """The subtasks of each batch that has rows, unless its batch file is missing or damaged."""
         found = {}
         for batch in sorted(path.stem for path in self.root.glob("rows/*.json")):
             try:
-                found[batch] = read_json(self.order(batch))["pieces"]
+                found[batch] = read_json(self.batch_file(batch))["subtasks"]
             except (OSError, InputError, LookupError, TypeError):
                 continue
         return found
 
     def write_rows(self, batch: str, rows: list[dict[str, Any]]) -> None:
-        """The checksum covers the order too, which says whose rows these are."""
+        """The checksum covers the subtasks too, which say whose rows these are."""
         content = json.dumps(rows).encode() + b"\n"
         with atomic_writer(self.rows(batch), binary=True) as file:
             file.write(content + self._checksum(batch, content))
@@ -83,13 +83,13 @@ class Store:
         return content if stored[-_CHECKSUM:] == self._checksum(batch, content) else None
 
     def _checksum(self, batch: str, content: bytes) -> bytes:
-        hashed = hashlib.sha256(json.dumps(read_json(self.order(batch))["pieces"]).encode())
+        hashed = hashlib.sha256(json.dumps(read_json(self.batch_file(batch))["subtasks"]).encode())
         hashed.update(content)
         return f"{hashed.hexdigest()}\n".encode()
 
 
 def trimmed(columns: dict[str, list[Any]], source: Source) -> dict[str, list[Any]]:
-    """The rows of a piece's table that a source names."""
+    """The rows of a subtask's table that a source names."""
     first, last = (bisect_left(columns["replicate"], end) for end in source[:2])
     return {key: values[first:last] for key, values in columns.items()}
 

@@ -51,16 +51,16 @@ def table_names(experiment: Experiment) -> list[str]:
     return ["timings", *own, *["differences"] * hasattr(study, "outcomes")]
 
 
-def build_tables(store: Store, recipe_name: str) -> None:
-    recipe = read_json(store.recipe(recipe_name))
-    experiment = Experiment(**recipe["experiment"])
-    require_same_code(recipe["summary_code"], summary_version(experiment.study))
+def build_tables(store: Store, manifest_name: str) -> None:
+    manifest = read_json(store.manifest(manifest_name))
+    experiment = Experiment(**manifest["experiment"])
+    require_same_code(manifest["summary_code"], summary_version(experiment.study))
     folder = store.results_dir / experiment.name
-    blocks, timings = _gather(store, recipe["tasks"])
+    blocks, timings = _gather(store, manifest["tasks"])
     owned = OwnedFiles(folder)
     owned.remove_all()
     owned.claim(*getattr(load_study(experiment.study), "FILES", ()))
-    owned.claim("summary.tex", *figure_files(experiment, recipe["figures"]))
+    owned.claim("summary.tex", *figure_files(experiment, manifest["figures"]))
     owned.claim(*(f"{name}.csv" for name in [*blocks, "timings"]))
     measured = list(blocks)
     for name in measured:  # each is dropped once written, as the summary reads it back
@@ -75,7 +75,7 @@ def build_tables(store: Store, recipe_name: str) -> None:
     write_latex(
         folder / "summary.tex", with_labels(summary, experiment), *_for_print(experiment, columns)
     )
-    write_provenance(folder, recipe_name, recipe, [*measured, "timings", *summaries])
+    write_provenance(folder, manifest_name, manifest, [*measured, "timings", *summaries])
 
 
 def _summarize(results: Results) -> dict[str, list[Record]]:
@@ -120,15 +120,15 @@ def _gather(
 
 
 def _read_sources(store: Store, sources: list[Source]) -> dict[Source, Record]:
-    """The part of a piece that each source names. Of the rest, one batch at a time is in memory."""
+    """The part of a subtask that each source names. One batch at a time is in memory."""
     parts, batch_of = {}, itemgetter(2)
     for batch, group in itertools.groupby(sorted(sources, key=batch_of), batch_of):
-        pieces = store.read_rows(batch)
+        subtasks = store.read_rows(batch)
         for source in group:
-            tables = pieces[source.piece]["tables"].items()
+            tables = subtasks[source.subtask]["tables"].items()
             kept = {name: trimmed(columns, source) for name, columns in tables}
-            parts[source] = pieces[source.piece] | {"tables": kept}
-        del pieces
+            parts[source] = subtasks[source.subtask] | {"tables": kept}
+        del subtasks
     return parts
 
 

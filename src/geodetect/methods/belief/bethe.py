@@ -56,8 +56,8 @@ def _edge_term(tail: float, head: float, mixed: float, inner: float) -> float:
     not_p, not_q = 1 / (1 + tail), 1 / (1 + head)
     # The joint law has these margins and this odds ratio, which fixes it by a quadratic.
     ratio = inner / (mixed * mixed)
-    both = _corner(p, q, not_p, ratio)
-    neither = _corner(not_p, not_q, p, ratio)
+    both = _joint_chance(p, q, not_p, ratio)
+    neither = _joint_chance(not_p, not_q, p, ratio)
     return (
         (p + q) * log(mixed)
         + both * log(ratio)
@@ -69,7 +69,7 @@ def _edge_term(tail: float, head: float, mixed: float, inner: float) -> float:
 
 
 @inline
-def _corner(p: float, q: float, not_p: float, ratio: float) -> float:
+def _joint_chance(p: float, q: float, not_p: float, ratio: float) -> float:
     linear = not_p - q + ratio * (p + q)
     root = np.sqrt(max(linear * linear - 4 * ratio * (ratio - 1) * p * q, 0.0))
     return 2 * ratio * p * q / max(linear + root, 1e-300)

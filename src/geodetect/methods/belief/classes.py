@@ -22,19 +22,19 @@ _BLOCK_BITS = 14  # so that a block's beliefs stay in the cache
 
 
 class Blocks(NamedTuple):
-    """Each class is cut into *blocks* of places. Some may be empty."""
+    """Each class is cut into *blocks* of slots. Some may be empty."""
 
-    starts: Integers  # block i holds the places starts[i]:starts[i + 1]
+    starts: Integers  # block i holds the slots starts[i]:starts[i + 1]
     labels: Integers  # its class
     runs: Integers  # edges from its tails to heads of class a start at runs[i * classes + a]
 
 
 class ClassedGraph(NamedTuple):
-    """Vertices have *places*, sorted by class, and an edge's tail is its earlier place."""
+    """Vertices have *slots*, sorted by class, and an edge's tail is its earlier slot."""
 
-    places: Indices  # of each rank
-    weights: Floats  # by place
-    starts: Integers  # class a holds the places starts[a]:starts[a + 1]
+    slots: Indices  # of each rank
+    weights: Floats  # by slot
+    starts: Integers  # class a holds the slots starts[a]:starts[a + 1]
     typical: Floats  # each class's mean weight
     totals: Floats  # each class's total weight
     blocks: Blocks
@@ -49,9 +49,9 @@ class ClassedGraph(NamedTuple):
 def classify(graph: Graph, ranked_weights: Floats, *, from_degrees: bool) -> ClassedGraph:
     """Lay out a graph that has at least one edge."""
     labels = weight_classes(ranked_weights)
-    places, weights = np.empty(graph.n, np.uint32), np.empty(graph.n)
-    starts, totals = _sort_vertices(ranked_weights, labels, places, weights)
-    blocks, tails, heads, between = _sort_edges(graph, labels, places, starts)
+    slots, weights = np.empty(graph.n, np.uint32), np.empty(graph.n)
+    starts, totals = _sort_vertices(ranked_weights, labels, slots, weights)
+    blocks, tails, heads, between = _sort_edges(graph, labels, slots, starts)
     typical = totals / np.diff(starts)
     if totals[0] == 0:  # isolated vertices, whose rates count for nothing but must be finite
         typical[0] = typical[1]
@@ -60,7 +60,7 @@ def classify(graph: Graph, ranked_weights: Floats, *, from_degrees: bool) -> Cla
     else:
         unit, rates = rates_given_weights(typical, totals, graph.m)
         weights *= unit
-    vertices = (places, weights, starts, typical * unit, totals * unit)
+    vertices = (slots, weights, starts, typical * unit, totals * unit)
     return ClassedGraph(*vertices, blocks, tails, heads, between, rates, unit, from_degrees)
 
 
@@ -114,7 +114,7 @@ def weight_classes(weights: Floats) -> np.ndarray:
 
 @kernel
 def _sort_vertices(
-    weights: Floats, labels: np.ndarray, places: Indices, placed: Floats
+    weights: Floats, labels: np.ndarray, slots: Indices, by_slot: Floats
 ) -> tuple[Integers, Floats]:
     """Sort by class, lightest first, and renumber `labels` without the empty classes."""
     counts = np.zeros(_MOST_CLASSES, np.int64)
@@ -131,22 +131,22 @@ def _sort_vertices(
     totals = np.zeros(classes)
     for i in range(weights.size):
         label = renamed[labels[i]]
-        place = np.uint64(counts[label])
+        slot = np.uint64(counts[label])
         counts[label] += 1
-        labels[i], places[i], placed[place] = label, place, weights[i]
+        labels[i], slots[i], by_slot[slot] = label, slot, weights[i]
         totals[label] += weights[i]
     return starts[: classes + 1], totals
 
 
 def _sort_edges(
-    graph: Graph, labels: np.ndarray, places: Indices, starts: Integers
+    graph: Graph, labels: np.ndarray, slots: Indices, starts: Integers
 ) -> tuple[Blocks, Indices, Indices, Integers]:
-    """The blocks, the edges as places, and the number of edges between each two classes."""
+    """The blocks, the edges as slots, and the number of edges between each two classes."""
     classes = starts.size - 1
     block_starts, block_labels = _cut_into_blocks(starts)
     tails, heads = np.empty((2, graph.m), np.uint32)
     advance = partial(
-        _advance_cursors, (graph.tails, graph.heads), (labels, places, classes), (tails, heads)
+        _advance_cursors, (graph.tails, graph.heads), (labels, slots, classes), (tails, heads)
     )
     runs = counting_sort(advance, graph.m, block_labels.size * classes)
     between = edges_between(block_labels, runs, classes)
@@ -154,9 +154,9 @@ def _sort_edges(
 
 
 @inline
-def _block_of(place: int, label: int) -> int:
+def _block_of(slot: int, label: int) -> int:
     """Blocks end where classes do, and at every multiple of their greatest size."""
-    return (place >> _BLOCK_BITS) + label
+    return (slot >> _BLOCK_BITS) + label
 
 
 @kernel
@@ -181,11 +181,11 @@ def _advance_cursors(
     cursors: Integers,
     writing: bool,
 ) -> None:
-    (ones, others), (labels, places, classes), (tails, heads) = arcs, vertices, out
+    (ones, others), (labels, slots, classes), (tails, heads) = arcs, vertices, out
     for arc in range(np.uint64(start), np.uint64(stop)):
         prefetch_later(labels, others, arc)
-        prefetch_later(places, others, arc)
-        one, other = places[ones[arc]], places[others[arc]]
+        prefetch_later(slots, others, arc)
+        one, other = slots[ones[arc]], slots[others[arc]]
         a, b = labels[ones[arc]], labels[others[arc]]
         run = np.uint64(_block_of(min(one, other), min(a, b)) * classes + max(a, b))
         at = np.uint64(cursors[run])

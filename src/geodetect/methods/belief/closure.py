@@ -22,19 +22,19 @@ _HIGHEST_SHARE = 0.95  # so that a plain edge between members stays possible
 class Triangles(NamedTuple):
     """The packed triangles, with what propagation has learned of them."""
 
-    corners: Integers  # (triangles, 3): places, lightest first
+    vertices: Integers  # (triangles, 3): slots, lightest first
     labels: np.ndarray  # their classes
-    messages: Floats  # to each corner
+    messages: Floats  # to each vertex
     closing: Floats  # by class: see `closing_share`
     shares: Floats  # by class: of a member's edges to members, those in whole triangles
-    whole: Floats  # by class: the expected number of corners of whole triangles
+    whole: Floats  # by class: the expected number of vertices in whole triangles, with repeats
 
 
-def start_triangles(graph: ClassedGraph, corners: Integers) -> Triangles:
-    labels = (np.searchsorted(graph.starts, corners, "right") - 1).astype(np.uint8)
+def start_triangles(graph: ClassedGraph, vertices: Integers) -> Triangles:
+    labels = (np.searchsorted(graph.starts, vertices, "right") - 1).astype(np.uint8)
     closing = closing_share(graph)
-    messages, whole = np.ones(corners.shape), np.zeros(closing.size)
-    return Triangles(corners, labels, messages, closing, _FIRST_SHARE * closing, whole)
+    messages, whole = np.ones(vertices.shape), np.zeros(closing.size)
+    return Triangles(vertices, labels, messages, closing, _FIRST_SHARE * closing, whole)
 
 
 @kernel
@@ -54,8 +54,8 @@ def split_rates(
     for a in range(shares.size):
         for b in range(shares.size):
             couplings[a, b] *= (1 - shares[a]) * (1 - shares[b]) * ends / plain
-    corners = (whole * mass).sum() + 1
-    return whole, whole * power(2 / (corners * corners), 1 / 3)
+    incidences = (whole * mass).sum() + 1
+    return whole, whole * power(2 / (incidences * incidences), 1 / 3)
 
 
 @kernel
@@ -68,14 +68,14 @@ def pass_triangle_messages(
     beliefs: Beliefs,
     edges: Floats,
 ) -> None:
-    """Send a message to each corner, and add the triangles' edges to the tally `edges`.
+    """Send a message to each vertex, and add the triangles' edges to the tally `edges`.
 
-    A whole triangle has the rate of the product of its corners' weights and `pulls`.
+    A whole triangle has the rate of the product of its vertices' weights and `pulls`.
     """
-    corners, labels, messages, _, _, whole = triangles
+    vertices, labels, messages, _, _, whole = triangles
     whole[:] = 0.0
-    for t in range(len(corners)):
-        u, v, w = corners[t, 0], corners[t, 1], corners[t, 2]
+    for t in range(len(vertices)):
+        u, v, w = vertices[t, 0], vertices[t, 1], vertices[t, 2]
         a, b, c = labels[t, 0], labels[t, 1], labels[t, 2]
         x, y = beliefs.odds[u] / messages[t, 0], beliefs.odds[v] / messages[t, 1]
         z = beliefs.odds[w] / messages[t, 2]
@@ -84,7 +84,7 @@ def pass_triangle_messages(
         b_c, c_b, two_bc = relative_couplings(couplings, b, c)
         chance = couplings[0, a, b] * couplings[0, a, c] * couplings[0, b, c]
         chance *= graph.weights[u] * graph.weights[v] * graph.weights[w]
-        # The factor of each set of corners that may be the members, over that of none.
+        # The factor of each set of vertices that may be the members, over that of none.
         f_x, f_y, f_z = a_b * a_c, b_a * b_c, c_a * c_b
         f_xy, f_xz, f_yz = two_ab * a_c * b_c, two_ac * a_b * c_b, two_bc * b_a * c_a
         as_whole = pulls[a] * pulls[b] * pulls[c] / chance
@@ -97,7 +97,7 @@ def pass_triangle_messages(
             )
         ):
             messages[t, i] = new + damping * (messages[t, i] - new)
-            receive(beliefs, corners[t, i], messages[t, i])
+            receive(beliefs, vertices[t, i], messages[t, i])
         p_x, p_y, p_z = f_x * x, f_y * y, f_z * z
         p_xy, p_xz, p_yz, p_xyz = f_xy * x * y, f_xz * x * z, f_yz * y * z, f_xyz * x * y * z
         share = 1 / (1 + p_x + p_y + p_z + p_xy + p_xz + p_yz + p_xyz)

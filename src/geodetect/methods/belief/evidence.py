@@ -68,7 +68,7 @@ class Search:
     total: float  # W
     null_mean: float  # of W
     null_variance: float
-    corners: Integers  # the places of the vertices in a triangle
+    in_triangles: Integers  # the slots of the vertices in a triangle
     local: Floats  # their W(a)
 
     @classmethod
@@ -86,13 +86,13 @@ class Search:
         ]
         classed, triangles = parallel_map(call, steps, min(threads_for(graph.m), 2))
         per_unit = 1 / classed.unit
-        corners, cube = np.flatnonzero(triangles.local > 0), per_unit * per_unit * per_unit
+        in_triangles, cube = np.flatnonzero(triangles.local > 0), per_unit * per_unit * per_unit
         return cls(
             classed,
             triangles.total * cube,
             *null_moments(classed),
-            classed.places[corners].astype(np.int64),
-            triangles.local[corners] * (cube * per_unit),
+            classed.slots[in_triangles].astype(np.int64),
+            triangles.local[in_triangles] * (cube * per_unit),
         )
 
     def small_fit(self) -> Fit:
@@ -114,7 +114,7 @@ class Search:
         n = self.graph.weights.size
         size = min(size, n / 4)
         odds = np.full(n, size / n)
-        odds[self.corners] *= 1 + self.enrichment()
+        odds[self.in_triangles] *= 1 + self.enrichment()
         return Fit(self.graph, odds, size)
 
     @property
@@ -123,19 +123,19 @@ class Search:
         return max(self.total - self.null_mean, 0.0)
 
     def shares(self) -> Floats:
-        """For each corner, the part of W that comes from its triangles."""
-        return self.local * self.graph.weights[self.corners] / self.graph.weights.size
+        """For each vertex in a triangle, the part of W that comes from its triangles."""
+        return self.local * self.graph.weights[self.in_triangles] / self.graph.weights.size
 
     def outside(self, odds: Floats) -> float:
-        """The part of W that lies outside a community with these odds, by place."""
-        return float(total(self.shares() / (1 + odds[self.corners]))) / 3
+        """The part of W that lies outside a community with these odds, by slot."""
+        return float(total(self.shares() / (1 + odds[self.in_triangles]))) / 3
 
     def enrichment(self) -> Floats:
-        """For each corner, W(a) over its null mean, which is n over twice the total weight."""
+        """For those in a triangle, W(a) over its null mean: n over twice the total weight."""
         return self.local * (2 * math.fsum(self.graph.totals) / self.graph.weights.size)
 
     def triangle_odds(self, excess: float) -> Floats:
-        """For each corner, the rough odds that its triangles are part of this excess of W."""
+        """For each vertex in a triangle, the rough odds that it adds to this excess of W."""
         return self.shares() * (excess / self.null_variance)
 
     def triangle_evidence(self, total: float) -> float:

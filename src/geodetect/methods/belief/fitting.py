@@ -32,7 +32,7 @@ class Fit:
     """The state of one search for a community."""
 
     def __init__(self, graph: ClassedGraph, odds: Floats, size: float) -> None:
-        """Start from these odds of membership, by place, and this guess at k."""
+        """Start from these odds of membership, by slot, and this guess at k."""
         classes = graph.typical.size
         self.graph = graph
         self.parameters = usual_parameters(graph, size)
@@ -40,7 +40,7 @@ class Fit:
         self.tallies = empty_tallies(graph)
         tally_vertices(graph, odds, self.tallies)
         self.rates, self.couplings, self.costs = np.empty((3, 3, classes, classes))
-        self.boosts, self.field = np.ones((2, classes)), np.zeros(classes)
+        self.multipliers, self.field = np.ones((2, classes)), np.zeros(classes)
         self.sweeps = 0
 
     @property
@@ -62,11 +62,13 @@ class Fit:
         graph, tallies = self.graph, self.tallies
         damping = damping if self.sweeps else 0.0
         if learning:
-            self.parameters = learn(graph, self.parameters, tallies, self.boosts)
+            self.parameters = learn(graph, self.parameters, tallies, self.multipliers)
         fill_rates(graph, self.parameters, self.rates)
         fill_likelihood(graph, self.rates, self.couplings, self.costs)
         pass_messages(graph, self.couplings, damping, self.beliefs, tallies)
-        fill_field(graph.from_degrees, self.costs, tallies.mass, damping, self.boosts, self.field)
+        fill_field(
+            graph.from_degrees, self.costs, tallies.mass, damping, self.multipliers, self.field
+        )
         prior = log_prior(1.0, -1.0, self.parameters.size / graph.weights.size)
         moved = update_odds(
             graph, np.full(self.field.size, prior), self.field, self.beliefs, tallies
@@ -79,7 +81,7 @@ class Fit:
         graph, n = self.graph, self.graph.weights.size
         return (
             bethe_sum(graph, self.couplings, self.beliefs.odds)
-            + field_sum(graph, self.couplings, self.costs, self.tallies.mass, self.boosts)
+            + field_sum(graph, self.couplings, self.costs, self.tallies.mass, self.multipliers)
             - null_likelihood(graph)
             + log_prior(self.size, n - self.size, self.parameters.size / n)
         )

@@ -48,7 +48,7 @@ class FullFit:
     """The state of one fit, to a graph from which `triangles` have been packed."""
 
     def __init__(self, graph: ClassedGraph, triangles: Integers, odds: Floats) -> None:
-        """Start from these odds of membership, by place."""
+        """Start from these odds of membership, by slot."""
         classes = graph.typical.size
         self.graph, self.triangles = graph, start_triangles(graph, triangles)
         self.beliefs, self.tallies = start_beliefs(graph, odds.copy()), empty_tallies(graph)
@@ -66,7 +66,7 @@ class FullFit:
         self.closure = 0.0  # the share of the members' mutual edges that are in whole triangles
         self.geometric = True  # whether there may be whole triangles
         self.favoured = False  # whether, given degrees, members keep the Poisson term of `sweep`
-        self.sure: Integers = np.empty(0, np.int64)  # places that stay members
+        self.sure: Integers = np.empty(0, np.int64)  # slots that stay members
         self.held_size: float | None = None  # a prior size that EM must leave alone
 
     @property
@@ -119,7 +119,7 @@ class FullFit:
         return not (self.sparse or self.skewed)
 
     def probabilities(self) -> Floats:
-        """Of membership, by place."""
+        """Of membership, by slot."""
         chances = self.beliefs.odds + 1
         return np.divide(self.beliefs.odds, chances, out=chances)
 
@@ -192,6 +192,6 @@ def _degrees(graph: ClassedGraph, triangles: Integers) -> np.ndarray:
     for edge in range(graph.tails.size):
         degrees[graph.tails[edge]] += 1
         degrees[graph.heads[edge]] += 1
-    for corner in triangles.ravel():
-        degrees[corner] += 2
+    for vertex in triangles.ravel():
+        degrees[vertex] += 2
     return degrees

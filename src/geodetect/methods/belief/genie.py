@@ -33,7 +33,7 @@ def genie_probabilities(
         return np.full(model.n, model.k / model.n)
     classed = classify(graph, graph.by_rank(weights), from_degrees=False)
     odds, tallies = np.empty(model.n), empty_tallies(classed)
-    odds[classed.places] = np.where(graph.by_rank(community), _SURE, 1 / _SURE)
+    odds[classed.slots] = np.where(graph.by_rank(community), _SURE, 1 / _SURE)
     inner = mean_ball_factor(model.d, model.gamma, model.norm) / model.community_volume
     scales = np.array([1 / (model.mu * model.n), inner]) / (classed.unit * classed.unit)
     rates = _true_rates(classed.typical, scales, model.thinning, model.gamma)
@@ -41,12 +41,12 @@ def genie_probabilities(
     tally_vertices(classed, odds, tallies)
     couplings, costs = np.empty_like(rates), np.empty_like(rates)
     fill_likelihood(classed, rates, couplings, costs)
-    damping, boosts = 0.0, np.ones_like(tallies.mass)  # the true weights need no boost
+    damping, multipliers = 0.0, np.ones_like(tallies.mass)  # the true weights need no multiplier
     pass_messages(classed, couplings, damping, beliefs, tallies)
-    fill_field(classed.from_degrees, costs, tallies.mass, damping, boosts, field)
+    fill_field(classed.from_degrees, costs, tallies.mass, damping, multipliers, field)
     log_odds = log_prior(members=1.0, others=-1.0, share=model.k / model.n)  # of k against n - k
     update_odds(classed, np.full(field.size, log_odds), field, beliefs, tallies)
-    return graph.by_vertex((odds / (1 + odds))[classed.places])
+    return graph.by_vertex((odds / (1 + odds))[classed.slots])
 
 
 @kernel

@@ -57,7 +57,7 @@ def described(graph: Graph, clues: Clues, fitted: Fitted) -> Estimate:
         strong = [members for evidence, members in clues.groups[:_TRIED] if evidence > DECISIVE]
         if any(stands_apart(search.graph, fit, chances, members) for members in strong):
             return _among_others(graph, clues, chances, converged)
-    sizing, probability = _Sizing(fitted, clues), graph.by_vertex(chances[search.graph.places])
+    sizing, probability = _Sizing(fitted, clues), graph.by_vertex(chances[search.graph.slots])
     interval = partial(sizing.of_part, fit.size, 1.0)
     labels: np.ndarray = _named(probability)
     communities = None
@@ -89,9 +89,9 @@ def labels_of(n: int, communities: list[Community]) -> Integers:
 
 
 def _vertices(graph: Graph, search: Search) -> Integers:
-    """The vertex at each place."""
+    """The vertex at each slot."""
     vertices = np.empty(graph.n, np.int64)
-    vertices[search.graph.places] = graph.by_rank(np.arange(graph.n))
+    vertices[search.graph.slots] = graph.by_rank(np.arange(graph.n))
     return vertices
 
 
@@ -109,14 +109,14 @@ def _parts(
     unseen, nameable = total(loose), np.empty(graph.n, np.bool_)
     nameable[vertices] = _named(chances)
     for part in range(1, doubts.size):
-        places, share = (
+        slots, share = (
             np.flatnonzero(parts == part),
             (doubts[part] + 1e-9) / total(doubts[1:] + 1e-9),
         )
-        own, size = chances[places], total(chances[places]) + share * unseen
-        named = places[best_f1_set(own, size) & nameable[vertices[places]]]
+        own, size = chances[slots], total(chances[slots]) + share * unseen
+        named = slots[best_f1_set(own, size) & nameable[vertices[slots]]]
         interval, evidence = partial(sizing.of_part, size, share), judge(clues.host, named)[0]
-        probability = partial(_overlaid, loose, share, vertices[places], own)
+        probability = partial(_overlaid, loose, share, vertices[slots], own)
         communities.append(
             Community.from_vertices(vertices[named], graph.n, probability, size, interval, evidence)
         )
@@ -137,7 +137,7 @@ def _among_others(graph: Graph, clues: Clues, chances: Floats, converged: bool) 
             )
         )
     communities, everyone = strongest_first(communities), float(graph.n)
-    rest = graph.by_vertex(left[clues.search.graph.places])
+    rest = graph.by_vertex(left[clues.search.graph.slots])
     named = best_f1_set(rest) if 2 * total(chances) > graph.n else _named(rest)
     if named.any():
         interval = (0.0, everyone - sum(each.vertices.size for each in communities))
@@ -147,7 +147,7 @@ def _among_others(graph: Graph, clues: Clues, chances: Floats, converged: bool) 
     least = min(communities[0].size_interval[0] if communities else 0.0, total(union))
     return Estimate(
         labels,
-        graph.by_vertex(union[clues.search.graph.places]),
+        graph.by_vertex(union[clues.search.graph.slots]),
         total(union),
         (least, everyone),
         evidence=clues.evidence,

@@ -26,7 +26,7 @@ _CERTAIN = 1e60  # odds stop here, and a product of messages spills into a logar
 class Beliefs(NamedTuple):
     """What propagation knows of each vertex and each edge."""
 
-    odds: Floats  # of being a member, by place
+    odds: Floats  # of being a member, by slot
     product: Floats  # of the messages that a vertex has received, less the part in `spilled`
     spilled: Floats
     to_tails: Floats  # each message is a likelihood ratio
@@ -57,10 +57,10 @@ def empty_tallies(graph: ClassedGraph) -> Tallies:
 def tally_vertices(graph: ClassedGraph, odds: Floats, tallies: Tallies) -> None:
     for a in range(graph.typical.size):
         members, mass = 0.0, 0.0
-        for place in range(np.uint64(graph.starts[a]), np.uint64(graph.starts[a + 1])):
-            chance = odds[place] / (1 + odds[place])
+        for slot in range(np.uint64(graph.starts[a]), np.uint64(graph.starts[a + 1])):
+            chance = odds[slot] / (1 + odds[slot])
             members += chance
-            mass += chance * graph.weights[place]
+            mass += chance * graph.weights[slot]
         tallies.members[a] = members
         tallies.mass[0, a], tallies.mass[1, a] = max(graph.totals[a] - mass, 0.0), mass
 

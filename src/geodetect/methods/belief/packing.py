@@ -1,7 +1,7 @@
 """Triangles that share no edge, set apart from the other edges.
 
 Propagation is exact only without short cycles. So each of these triangles leaves the graph, and
-comes back as one factor on its three corners.
+comes back as one factor on its three vertices.
 """
 
 import numpy as np
@@ -12,14 +12,14 @@ from geodetect.methods.belief.classes import ClassedGraph, edges_between
 
 
 def pack_triangles(
-    graph: ClassedGraph, corners: Integers, local: Floats
+    graph: ClassedGraph, in_triangles: Integers, local: Floats
 ) -> tuple[ClassedGraph, Integers]:
-    """The graph without the edges of a maximal packing, and the places of its triangles.
+    """The graph without the edges of a maximal packing, and the slots of its triangles.
 
     Light triangles go first, since chance explains them least. W(a), in `local`, breaks ties of
     weight, so that the vertices' numbering does not.
     """
-    order = corners[np.lexsort((local.astype(np.float32), graph.weights[corners]))]
+    order = in_triangles[np.lexsort((local.astype(np.float32), graph.weights[in_triangles]))]
     taken = np.zeros(graph.tails.size, np.bool_)
     triangles = order[_pack(*_rising_rows(graph, order), taken)]
     tails, heads, runs = _without(graph.tails, graph.heads, graph.blocks.runs, taken)

@@ -21,7 +21,7 @@ _USUAL_BETWEEN = 0.2
 _USUAL_CAP = 0.2
 _SOFTENING = 0.9
 _PRIOR_EDGES = 4.0
-_PRIOR_MEMBERS = 1.5  # without them, EM can shrink a small community to its densest corner
+_PRIOR_MEMBERS = 1.5  # without them, EM can shrink a small community to its densest part
 
 
 class Parameters(NamedTuple):
@@ -79,44 +79,51 @@ def fill_likelihood(graph: ClassedGraph, rates: Floats, couplings: Floats, costs
 
 
 @inline
-def _degree_ratio(costs: Floats, mass: Floats, boosts: Floats, label: int, a: int) -> float:
-    """What a vertex pays per unit of its boosted weight: about the degree that it expects."""
+def _degree_ratio(costs: Floats, mass: Floats, multipliers: Floats, label: int, a: int) -> float:
+    """What a vertex pays per unit of its multiplied weight: about the degree that it expects."""
     ratio = 0.0
     for b in range(mass.shape[1]):
-        ratio += costs[label, a, b] * mass[0, b] * boosts[0, b]
-        ratio += costs[label + 1, a, b] * mass[1, b] * boosts[1, b]
+        ratio += costs[label, a, b] * mass[0, b] * multipliers[0, b]
+        ratio += costs[label + 1, a, b] * mass[1, b] * multipliers[1, b]
     return ratio
 
 
 @kernel
 def fill_field(
-    from_degrees: bool, costs: Floats, mass: Floats, damping: float, boosts: Floats, field: Floats
+    from_degrees: bool,
+    costs: Floats,
+    mass: Floats,
+    damping: float,
+    multipliers: Floats,
+    field: Floats,
 ) -> None:
     """The log odds that the non-edges give a vertex, per unit of its weight.
 
-    A degree says nothing of a label if it serves as the weight. Then `boosts`, a factor on the
+    A degree says nothing of a label if it serves as the weight. Then `multipliers`, a factor on the
     weights of each label and class, is refitted so that every vertex expects its own degree.
     The field must lag just as the messages do: at a hub the two all but cancel.
     """
-    ratios = np.empty(boosts.shape)
+    ratios = np.empty(multipliers.shape)
     for label in range(2):
         for a in range(field.size):
-            ratios[label, a] = _degree_ratio(costs, mass, boosts, label, a)
+            ratios[label, a] = _degree_ratio(costs, mass, multipliers, label, a)
     for a in range(field.size):
         if from_degrees:
             for label in range(2):
-                boosts[label, a] = 1 / (
-                    damping / boosts[label, a] + (1 - damping) * ratios[label, a]
+                multipliers[label, a] = 1 / (
+                    damping / multipliers[label, a] + (1 - damping) * ratios[label, a]
                 )
-            field[a] = log(boosts[1, a] / boosts[0, a])
+            field[a] = log(multipliers[1, a] / multipliers[0, a])
         else:
             field[a] = damping * field[a] + (1 - damping) * (ratios[0, a] - ratios[1, a])
 
 
 @kernel
-def learn(graph: ClassedGraph, old: Parameters, tallies: Tallies, boosts: Floats) -> Parameters:
+def learn(
+    graph: ClassedGraph, old: Parameters, tallies: Tallies, multipliers: Floats
+) -> Parameters:
     """The maximisation step of EM. The slope and the cap take one step of Fisher scoring."""
-    mass, edges = tallies.mass * boosts, tallies.edges
+    mass, edges = tallies.mass * multipliers, tallies.edges
     size, volume = 0.0, 0.0
     seen_outside, seen_between, room_outside, room_between = 0.0, 0.0, 0.0, 0.0
     by_slope, by_cap, slope_slope, slope_cap, cap_cap = 0.0, 0.0, 0.0, 0.0, 0.0
@@ -152,7 +159,7 @@ def learn(graph: ClassedGraph, old: Parameters, tallies: Tallies, boosts: Floats
     outside = (seen_outside + _PRIOR_EDGES) / (room_outside + _PRIOR_EDGES)
     between = (seen_between + _PRIOR_EDGES) / (room_between + _PRIOR_EDGES / _USUAL_BETWEEN)
     if graph.from_degrees:
-        # The boosts can stand in for two of the factors, so those stay fixed.
+        # The multipliers can stand in for two of the factors, so those stay fixed.
         shift = (old.between / between) ** 2 * (outside / old.outside)
         slope = old.slope * _step(log(slope / old.slope * shift))
         cap = old.cap * _step(log(cap / old.cap * shift))
@@ -178,7 +185,7 @@ def _step(in_logarithm: float) -> float:
 
 @kernel
 def field_sum(
-    graph: ClassedGraph, couplings: Floats, costs: Floats, mass: Floats, boosts: Floats
+    graph: ClassedGraph, couplings: Floats, costs: Floats, mass: Floats, multipliers: Floats
 ) -> float:
     """The log likelihood, less the part that `bethe_sum` gives and one that all models share."""
     classes, total = graph.typical.size, 0.0
@@ -186,8 +193,8 @@ def field_sum(
         for b in range(a + 1):
             total += graph.between[a, b] * log(couplings[0, a, b])
         for label in range(2):
-            paid = boosts[label, a] * _degree_ratio(costs, mass, boosts, label, a)
-            total += mass[label, a] * (log(boosts[label, a]) - 0.5 * paid)
+            paid = multipliers[label, a] * _degree_ratio(costs, mass, multipliers, label, a)
+            total += mass[label, a] * (log(multipliers[label, a]) - 0.5 * paid)
     return total
 
 

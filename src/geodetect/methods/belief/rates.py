@@ -2,7 +2,7 @@
 
 Two members have the planted model's probability averaged over positions. Any other pair has that
 of a Chung–Lu graph, adjusted for each two classes, and times `between` if it holds a member.
-Degrees stand in for weights after a `boost` for each label and class, which makes every vertex
+Degrees stand in for weights after a `multiplier` for each label and class, which makes every vertex
 expect its own degree.
 """
 
@@ -31,7 +31,7 @@ _SOFTENING = 0.9  # keeps the odds of a sure edge finite
 
 class Rates(NamedTuple):
     logs: Floats
-    boosts: Floats  # (2, classes), by label
+    multipliers: Floats  # (2, classes), by label
     adjustments: Floats  # (classes, classes)
     table: Floats  # [members, a, b]: a pair's probability over its weights. A lone member is in a.
 
@@ -62,7 +62,7 @@ def _inner(slope: float, cap: float, tail: float, product: float) -> float:
 
 @kernel
 def fill_table(graph: ClassedGraph, rates: Rates) -> None:
-    logs, boosts, adjustments, table = rates
+    logs, multipliers, adjustments, table = rates
     slope, cap, tail = exp(logs[SLOPE]), exp(logs[CAP]), exp(logs[TAIL])
     outside, between = exp(logs[OUTSIDE]), exp(logs[BETWEEN])
     # Given weights, a member's sure edges are thinned too. Degrees show no such difference.
@@ -70,11 +70,13 @@ def fill_table(graph: ClassedGraph, rates: Rates) -> None:
     for a in range(graph.typical.size):
         for b in range(graph.typical.size):
             product = graph.typical[a] * graph.typical[b]
-            usual, sure = outside * boosts[0, b], 1 / product
-            table[0, a, b] = adjustments[a, b] * min(usual * boosts[0, a], sure)
-            table[1, a, b] = adjustments[a, b] * min(between * usual * boosts[1, a], ceiling * sure)
+            usual, sure = outside * multipliers[0, b], 1 / product
+            table[0, a, b] = adjustments[a, b] * min(usual * multipliers[0, a], sure)
+            table[1, a, b] = adjustments[a, b] * min(
+                between * usual * multipliers[1, a], ceiling * sure
+            )
             if b <= a:
-                chance = _inner(slope, cap, tail, product * boosts[1, a] * boosts[1, b])
+                chance = _inner(slope, cap, tail, product * multipliers[1, a] * multipliers[1, b])
                 table[2, a, b] = table[2, b, a] = chance * sure
 
 
@@ -98,18 +100,20 @@ def learn_rates(graph: ClassedGraph, rates: Rates, tallies: Tallies, rounds: int
         _learn_outer(graph, rates, tallies)
         fill_table(graph, rates)
         if graph.from_degrees:
-            _learn_boosts(rates, tallies.mass)
+            _learn_multipliers(rates, tallies.mass)
             fill_table(graph, rates)
 
 
 @kernel
-def _learn_boosts(rates: Rates, mass: Floats) -> None:
-    logs, boosts, _, table = rates
-    boosts /= np.sqrt(expected_degrees(table, mass))  # half a step: both ends of an edge take one
-    # A label's boosts and its rates can stand in for each other, and would drift together.
-    others, members = boosts[0, 0], boosts[1, 0]
-    boosts[0] /= others
-    boosts[1] /= members
+def _learn_multipliers(rates: Rates, mass: Floats) -> None:
+    logs, multipliers, _, table = rates
+    multipliers /= np.sqrt(
+        expected_degrees(table, mass)
+    )  # half a step: both ends of an edge take one
+    # A label's multipliers and its rates can stand in for each other, and would drift together.
+    others, members = multipliers[0, 0], multipliers[1, 0]
+    multipliers[0] /= others
+    multipliers[1] /= members
     logs[SLOPE] += 2 * log(members)
     logs[OUTSIDE] += 2 * log(others)
     logs[BETWEEN] += log(members / others)
@@ -154,7 +158,7 @@ def _bounded(step: float) -> float:
 @kernel
 def _learn_inner(graph: ClassedGraph, rates: Rates, tallies: Tallies) -> None:
     """One step of Fisher scoring for the slope, the cap and γ."""
-    logs, boosts, mass = rates.logs, rates.boosts[1], tallies.mass[1]
+    logs, multipliers, mass = rates.logs, rates.multipliers[1], tallies.mass[1]
     slope, cap, tail = exp(logs[SLOPE]), exp(logs[CAP]), exp(logs[TAIL])
     system, slopes = np.zeros((3, 4)), np.empty(3)  # the information, with the score beside it
     for a in range(mass.size):
@@ -162,7 +166,7 @@ def _learn_inner(graph: ClassedGraph, rates: Rates, tallies: Tallies) -> None:
             product = graph.typical[a] * graph.typical[b]
             pairs = (0.5 if a == b else 1.0) * mass[a] * mass[b] / product
             here = rates.table[2, a, b] * product
-            product *= boosts[a] * boosts[b]
+            product *= multipliers[a] * multipliers[b]
             slopes[SLOPE] = (_inner(slope * (1 + _NUDGE), cap, tail, product) / here - 1) / _NUDGE
             slopes[CAP] = 1 - slopes[SLOPE]
             slopes[TAIL] = (_inner(slope, cap, tail * (1 + _NUDGE), product) / here - 1) / _NUDGE

@@ -26,38 +26,38 @@ _FRINGE_DEPTH = 3
 
 
 def split(graph: ClassedGraph, fit: FullFit, chances: Floats) -> Integers | None:
-    """Each place's community, from 1, or 0 if it could be any. None if there is just one."""
+    """Each slot's community, from 1, or 0 if it could be any. None if there is just one."""
     core = _Core(graph, fit, chances)
     if core.ones.size == 0:
         return None
     # Parts are joined if their rate of edges is nearer to that of members than to the host's.
     rate = math.sqrt(core.host_rate * core.inner_rate)
-    inside = adjacency(core.ones, core.others, core.places.size)
+    inside = adjacency(core.ones, core.others, core.slots.size)
     parts = core.separate(nested_clusters(inside, core.weights, rate)[-1], core.host_rate)
     if parts is None:
         return None
     labels = np.zeros(chances.size, np.int64)
-    labels[core.places] = parts
+    labels[core.slots] = parts
     return _with_fringe(graph, labels, chances)
 
 
 def stands_apart(graph: ClassedGraph, fit: FullFit, chances: Floats, group: Integers) -> bool:
-    """Whether a group is no stretch of the fit, though it has edges enough to the rest."""
+    """Whether a group is no patch of the fit, though it has edges enough to the rest."""
     core = _Core(graph, fit, chances)
-    parts = np.isin(core.places, group).astype(np.int64)
+    parts = np.isin(core.slots, group).astype(np.int64)
     touches = np.count_nonzero(parts[core.ones] != parts[core.others]) > core.crumb
     edges = np.bincount(parts[core.ones] + parts[core.others], minlength=3)
     if edges[2] < _SIZEABLE * core.ones.size:
         return False
-    # A stretch has about as many triangles to an edge as the rest. A group that is like that must
+    # A patch has about as many triangles to an edge as the rest. A group that is like that must
     # meet the rest as rarely as outsiders do.
-    corners = parts[core.triangles].sum(axis=1)
-    triangles = np.bincount(corners, minlength=4) + 1
+    in_group = parts[core.triangles].sum(axis=1)
+    triangles = np.bincount(in_group, minlength=4) + 1
     ratio = triangles[3] * (edges[0] + 1) / (triangles[0] * (edges[2] + 1))
     rate = core.host_rate if 1 / _ALIKE < ratio < _ALIKE else core.inner_rate
-    # A stretch has as many triangles with two corners in it as with one. A clustered host gives any
+    # A patch has as many triangles with two vertices in it as with one. A clustered host gives any
     # group the latter, so the former stand in for them.
-    copies = np.array([1, 0, 2, 1])[corners]
+    copies = np.array([1, 0, 2, 1])[in_group]
     core.triangles = np.repeat(core.triangles, copies, axis=0)
     return bool(touches) and core.separate(parts, rate) is not None
 
@@ -66,10 +66,10 @@ class _Core:
     """The likely members, numbered from 0, with their edges and triangles."""
 
     def __init__(self, graph: ClassedGraph, fit: FullFit, chances: Floats) -> None:
-        self.places, corners = np.flatnonzero(chances > 0.5), fit.triangles.corners
-        self.ones, self.others = edges_among(graph.tails, graph.heads, self.places, chances.size)
-        self.triangles = np.searchsorted(self.places, corners[(chances[corners] > 0.5).all(axis=1)])
-        self.weights = graph.weights[self.places]
+        self.slots, triples = np.flatnonzero(chances > 0.5), fit.triangles.vertices
+        self.ones, self.others = edges_among(graph.tails, graph.heads, self.slots, chances.size)
+        self.triangles = np.searchsorted(self.slots, triples[(chances[triples] > 0.5).all(axis=1)])
+        self.weights = graph.weights[self.slots]
         (rest, members), edges = fit.tallies.mass.sum(axis=1) + 1, fit.tallies.edges.sum((1, 2)) + 1
         self.host_rate, self.inner_rate = edges[1] / (rest * members), 2 * edges[2] / members**2
         self.crumb = chances.size.bit_length() / 2  # about log n edges: the least that can be seen

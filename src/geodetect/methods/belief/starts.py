@@ -55,7 +55,7 @@ class Clues:
     @cached_property
     def groups(self) -> list[Group]:
         edges = self.search.graph.tails, self.search.graph.heads
-        return find_groups(self.host, edges, self.search.corners, self.least)
+        return find_groups(self.host, edges, self.search.in_triangles, self.least)
 
     def leak(self, fit: FullFit) -> float:
         return leak(self.search.graph, self.host.graph, fit.probabilities())
@@ -79,7 +79,7 @@ class Clues:
         if search.triangle_evidence(outside) >= self.least or odds.max() * self.n < 2:
             surprise = search.triangle_odds(max(outside - search.null_mean, 0) or search.excess)
             # A hub gathers many ordinary triangles.
-            odds[search.corners] += np.clip(
+            odds[search.in_triangles] += np.clip(
                 np.minimum(surprise, search.enrichment() - 1), 0, _LIKELY
             )
         return odds
@@ -97,7 +97,7 @@ def fit_community(clues: Clues, sweeps: int) -> Fitted | None:
     None if the weights do not predict the degrees, and the evidence may show only that.
     """
     search, n = clues.search, clues.n
-    graph, triangles = pack_triangles(search.graph, search.corners, search.local)
+    graph, triangles = pack_triangles(search.graph, search.in_triangles, search.local)
     start, odds = partial(FullFit, graph, triangles), clues.first_odds()
     fit = first = start(odds)
     fit.favoured = clues.plain  # a guess, which spares most large graphs a second stage
@@ -202,7 +202,7 @@ def _stands(clues: Clues, fit: FullFit) -> bool:
 def _dropped(clues: Clues, fit: FullFit) -> Integers:
     """The cores of the groups that are denser than the fit, and that it has let go.
 
-    One stretch of a torus fits better than the whole, so EM can slide off the rest.
+    One patch of a torus fits better than the whole, so EM can slide off the rest.
     """
     density, cores = fit.tallies.edges[2].sum() / fit.size**2, [np.empty(0, np.int64)]
     for _, members in clues.groups:

@@ -42,11 +42,11 @@ class Embedder:
         connected = int(np.count_nonzero(ordered.components == 0))
         self._core = min(_core_size(np.diff(ordered.offsets[: connected + 1])), _WAVE_VERTICES[1])
         waving = min(max(self._core, _WAVE_VERTICES[0]), connected)
-        stretch = max(round((waving / _WAVE_VERTICES[0]) ** 0.5), 1)  # a wider map takes more hops
+        width = max(round((waving / _WAVE_VERTICES[0]) ** 0.5), 1)  # a wider map takes more hops
         self._waves = []
         for index, (share, hops) in enumerate(_STARTS):
             size, key = max(int(share * waving), self._core), derive_key(seed, f"waves {index}")
-            self._waves.append(wave_axes(ordered, size, hops * stretch, key))
+            self._waves.append(wave_axes(ordered, size, hops * width, key))
         self._axes: list[list[Points]] = [[] for _ in _STARTS]
 
     def posterior(self, d: int, chains: int) -> Posterior:

@@ -17,7 +17,7 @@ from geodetect.sweep.folder.shipped import read_tree, shipped_files
 from geodetect.sweep.folder.wheel import own_wheel
 
 # The hash of each file as we wrote it, which tells an edited file from an outdated one.
-MANIFEST = "requirements/laid-out.json"
+LAID_OUT = "requirements/laid-out.json"
 _STAY_IN_THE_PACKAGE = ("Snakefile", "workflow/", "docs/architecture", "docs/performance")
 _DECIDE_RESULTS = re.compile(r"config/.*\.yaml|methods/.*")  # so they are never replaced
 _LINK = re.compile(rb"!?\[([^\]]*)\]\(([^)#:]+)(?:#[^)]*)?\)")
@@ -37,19 +37,19 @@ def lay_out(folder: Path, *, restore: bool = True) -> Changes:
     wheel = f"requirements/{wheel}"
     # Wheels of other versions stay, since earlier results may have come from them.
     writes, kept = converted | {wheel: packed, PINS: pins(folder, wheel)}, []
-    manifest = {name: _hash(content) for name, content in files.items()}
+    hashes = {name: _hash(content) for name, content in files.items()}
     for name in files.keys() - converted.keys():
         present = _present(folder / name)
         if present is None:
             if restore or name not in before:
                 writes[name] = files[name]
-        elif present != manifest[name] and not _DECIDE_RESULTS.fullmatch(name):
+        elif present != hashes[name] and not _DECIDE_RESULTS.fullmatch(name):
             if present == before.get(name):
                 writes[name] = files[name]
-            elif before.get(name) != manifest[name]:
+            elif before.get(name) != hashes[name]:
                 kept.append(name)
 
-    writes[MANIFEST] = json.dumps(manifest, indent=1, sort_keys=True).encode()
+    writes[LAID_OUT] = json.dumps(hashes, indent=1, sort_keys=True).encode()
     written = [name for name, data in writes.items() if _present(folder / name) != _hash(data)]
     for name in written:
         with atomic_writer(folder / name, binary=True) as file:
@@ -61,8 +61,8 @@ def lay_out(folder: Path, *, restore: bool = True) -> Changes:
 
 def _before(folder: Path, files: dict[str, bytes]) -> tuple[dict[str, str], dict[str, bytes]]:
     """The hashes of what was laid out earlier, and the files that must be converted."""
-    if (folder / MANIFEST).exists():
-        return json.loads((folder / MANIFEST).read_bytes()), {}
+    if (folder / LAID_OUT).exists():
+        return json.loads((folder / LAID_OUT).read_bytes()), {}
     if (folder / PINS).exists() and not any(folder.glob("requirements/geodetect-*.whl")):
         raise InputError(f"{folder / PINS} exists, so nothing was written: choose a new folder")
     if not (folder / "Snakefile").exists():
