@@ -2,7 +2,7 @@
 # Is identify right away from the paper's parameters? Each graph comes from a model drawn at random.
 #   snakemake --cores all --configfile config/validation.yaml
 
-seed: 4
+seed: 5
 results_dir: results/validation
 
 experiments:

@@ -67,6 +67,7 @@ def drawn(largest_n, seed, replicate):
     ("model", "f1"),
     [
         pytest.param((500_000, 3, 197), 0.95, id="a curve that rises to the isolated vertices"),
+        pytest.param((500_000, 4, 189), 0.95, id="a fit of everyone that gains no edges"),
         pytest.param((8000, 12, 257), 0.9, id="hubs with their leaves"),
         pytest.param((8000, 12, 230), 0.9, id="a second patch of high degrees"),
         pytest.param((8000, 13, 31), 0.9, id="members with lower degrees"),

@@ -157,7 +157,9 @@ def _all_space(
         everyone.sure = np.arange(n)
         everyone.sweep(0.0)
         return everyone
-    return everyone if goes_on else None
+    # A larger space has more edges inside. Without those, it only claims the host's light vertices.
+    gained = everyone.tallies.edges[2].sum() - fit.tallies.edges[2].sum()
+    return everyone if goes_on and 2 * gained > everyone.size - fit.size else None
 
 
 def _misfit(graph: ClassedGraph) -> float:
