@@ -19,7 +19,6 @@ experiments:
 
   larger:
     <<: *geometric
-    dimension: given
     n: 1e4
     replicates: 4
 
@@ -28,17 +27,16 @@ experiments:
     d: [4, 5]
     replicates: 4
 
-  harder:
-    study: embedding
-    n: 2000
+  mean_degree: &given # this and the next three change one parameter each
+    <<: *geometric
+    dimension: given
     d: 2
-    correction: none
+    mean_degree: [3, 5, 10, 20]
     replicates: 4
-    rows:
-      - {gamma: 2.5, mean_degree: [3, 5, 20]}
-      - {gamma: 2.5, mean_degree: 10, tau: [2.1, 2.9, 3.5]}
-      - {gamma: [1.2, 1.5, 5, inf], mean_degree: 10}
-      - {gamma: 2.5, mean_degree: 10, norm: euclidean}
+
+  tau: {<<: *given, mean_degree: 10, tau: [2.1, 2.5, 2.9, 3.5]}
+  gamma: {<<: *given, mean_degree: 10, gamma: [1.2, 1.5, 2.5, 5, inf]}
+  norm: {<<: *given, mean_degree: 10, norm: [sup, euclidean]}
 
   community: # its true members, under the paper's correction; w0 = 1 is the paper's
     study: embedding

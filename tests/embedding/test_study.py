@@ -36,7 +36,8 @@ def test_a_users_embedder_runs_beside_ours(tmp_path):
     assert summary["found_d"].tolist() == summary["d"].tolist()
     points = points[points["method"] == "metropolis"]
     assert (points["true_position"] - points["found_position"]).abs().median() < 0.05
-    assert len(list(results.rglob("*.png"))) == 5
+    drawn = {path.stem for path in results.glob("*.png")}
+    assert drawn == {"positions", "distances", "precision", "gamma"}  # d was given
 
 
 def test_positions_off_the_torus_are_refused(tmp_path):

@@ -61,6 +61,8 @@ def fixed(cells: Sequence[Cell]) -> Cell:
             seen.setdefault(name, set()).update([] if value is None else [value])
     if any("k_rule" not in cell for cell in cells):
         seen.pop("k_rule", None)
+    if seen.get("mean_degree"):  # w0 was solved for it
+        seen.pop("w0", None)
     return {name: values.pop() for name, values in seen.items() if len(values) == 1}
 
 

@@ -10,7 +10,7 @@ from geodetect.studies.common.axes import varying
 from geodetect.studies.common.results import Results
 from geodetect.studies.common.row_keys import parameters_of
 
-_ALONG = ("d", "gamma", "mean_degree", "tau", "n", "k")  # the first that varies is the x axis
+_ALONG = ("d", "gamma", "mean_degree", "tau", "n", "k", "w0")  # the first that varies is on x
 
 
 def true_against_found(results: Results) -> Figure:

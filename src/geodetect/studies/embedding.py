@@ -71,7 +71,7 @@ def _record(cell: Cell, results: Results) -> Record:
 
 
 def figures(experiment: Experiment) -> dict[str, FigureSpec]:
-    return {
+    specs = {
         "positions": FigureSpec(
             "positions.true_against_found",
             "True against inferred coordinates in each cell's first graph. Each true axis is "
@@ -88,3 +88,8 @@ def figures(experiment: Experiment) -> dict[str, FigureSpec]:
         "dimension": FigureSpec("positions.dimension", "The mean of the inferred dimension."),
         "gamma": FigureSpec("positions.gamma", "The mean of the inferred γ, if a method has one."),
     }
+    if not experiment.options["held_out"]:
+        del specs["precision"]
+    if all(cell["dimension"] == "given" for cell in experiment.cells):
+        del specs["dimension"]
+    return specs
