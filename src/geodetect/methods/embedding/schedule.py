@@ -10,6 +10,7 @@ from collections.abc import Callable
 import numpy as np
 
 from geodetect.core.streams import derive_key
+from geodetect.core.threads import get_threads, parallel_map
 from geodetect.methods.embedding.chain import Chain
 from geodetect.methods.embedding.levels import Points
 from geodetect.methods.embedding.link import Link
@@ -82,10 +83,15 @@ class Embedder:
         )
 
     def _best_start(self, d: int) -> Chain:
+        def add_axes(index: int) -> None:
+            axes = self._axes[index]
+            axes += [next(self._waves[index])[: self._core] for _ in range(len(axes), d)]
+
         starts, count = [], len(_STARTS) // (2 if d == 1 else 1)
+        self._progress(f"embedding in d = {d}: first positions")
+        parallel_map(add_axes, range(count), get_threads())
         for index, axes in enumerate(self._axes[:count]):
             self._progress(f"embedding in d = {d}: start {index + 1} of {count}")
-            axes += [next(self._waves[index])[: self._core] for _ in range(len(axes), d)]
             key = derive_key(self._seed, f"start {index}")
             starts.append(_settled(Chain(self._ordered, np.column_stack(axes[:d]), key)))
         return _settled(max(starts, key=lambda chain: chain.log_likelihood))
