@@ -12,7 +12,7 @@ _PANELS = (
     ("f1", "F1", (0, 1), ()),
     ("capped_error", "size error,\nat most 1", (0, 1), ()),
     ("coverage", "coverage", (0, 1.02), (0.9,)),
-    ("probability_gap", "stated less\nobserved", (-0.2, 0.8), (-0.05, 0.05)),
+    ("probability_gap", "stated less\nobserved", (-0.3, 1), (-0.05, 0.05)),
     ("power", "power", (0, 1.02), ()),
 )
 _STYLES = {"propagation": (BLUE, "o"), "paper": (ORANGE, "s")}
