@@ -100,14 +100,14 @@ def test_a_community_is_embedded_alone():
 
 @pytest.mark.parametrize("d", [1, 3])
 def test_a_seed_fixes_the_result_on_any_number_of_threads(d, monkeypatch):
-    monkeypatch.setattr(chain, "_LEAST_SHARED_ARCS", 4000)
+    monkeypatch.setattr(chain, "LEAST_SHARED_ARCS", 4000)
     monkeypatch.setattr(folds, "_PART", 150)
     monkeypatch.setattr(folds, "threads_for", lambda size: gd.get_threads())
     graph, frames = geometric_sample(500, 1, d=d).graph, []
     for threads, seed in ((1, 1), (3, 1), (1, 2)):
         gd.set_threads(threads)
         try:
-            frames.append(gd.embed(graph, d, seed, chains=1).frame())
+            frames.append(gd.embed(graph, d, seed, chains=2).frame())
         finally:
             gd.set_threads(None)
     assert frames[0].equals(frames[1])

@@ -8,6 +8,7 @@ import numpy as np
 from geodetect.core.arrays import Floats, Indices, Integers
 from geodetect.core.jit import kernel
 from geodetect.core.streams import derive_key, uniform
+from geodetect.core.threads import get_threads, parallel_map
 from geodetect.methods.embedding.held_out import HeldOut, sum_over_common
 from geodetect.methods.embedding.order import inverse
 from geodetect.methods.embedding.quality import uniforms
@@ -37,21 +38,27 @@ def closure_predictors(held: HeldOut) -> list[Floats]:
 
 def block_predictors(held: HeldOut, seed: int) -> list[Floats]:
     """Degree-corrected block models, each averaged over its labels by Gibbs sampling."""
-    predictors = []
-    for resolution in (*_RESOLUTIONS, None):
-        total = np.zeros(held.u.size)
-        for run in range(_RUNS):
-            key = derive_key(seed, f"blocks {resolution} {run}")
-            labels = _first_labels(held, resolution, key)
-            sweeps = _SWEEPS if resolution else 3 * _SWEEPS
+    resolutions = (*_RESOLUTIONS, None)
+    keys = {
+        resolution: [derive_key(seed, f"blocks {resolution} {run}") for run in range(_RUNS)]
+        for resolution in resolutions
+    }
+    # igraph has one random generator, so its part cannot go to the threads.
+    first = {key: _first_labels(held, each, key) for each in resolutions for key in keys[each]}
+
+    def predictor(resolution: int | None) -> Floats:
+        total, sweeps = np.zeros(held.u.size), _SWEEPS if resolution else 3 * _SWEEPS
+        for key in keys[resolution]:
+            labels = first[key]
             for sweep in range(sweeps):
                 affinity, sizes = _affinity(held, labels), np.bincount(labels) * 1.0
                 if sweep >= sweeps - _SWEEPS // 2:
                     total += affinity[labels[held.u], labels[held.v]]
                 _relabel(*held.lists, labels, affinity, sizes, derive_key(key, f"sweep {sweep}"))
         placed = held.log_degrees[0] > 0  # a vertex with no edge could be in any block
-        predictors.append(np.log(total / (_RUNS * _SWEEPS // 2)) * placed)
-    return predictors
+        return np.log(total / (_RUNS * _SWEEPS // 2)) * placed
+
+    return parallel_map(predictor, resolutions, get_threads())
 
 
 def _first_labels(held: HeldOut, resolution: int | None, key: int) -> Integers:

@@ -28,7 +28,7 @@ from geodetect.methods.embedding.visits import State, place_newcomers, visit_gro
 
 # A large graph is swept in rounds, and the parts of a round move without seeing each other.
 _ROUNDS = _PARTS = 16
-_LEAST_SHARED_ARCS = 150_000
+LEAST_SHARED_ARCS = 150_000
 _ARCS = 16  # into which the circle is cut to even it out
 _FIRST_LEVEL = 4 * PER_DOUBLING  # of a vertex with one edge; it leaves room to get lighter
 
@@ -130,7 +130,7 @@ class Chain:
 
 def _rounds(arcs_before: Integers) -> list[list[Span]]:
     """Cut the groups into rounds of parts with about equally many arcs."""
-    parts = _ROUNDS * _PARTS if arcs_before[-1] >= _LEAST_SHARED_ARCS else 1
+    parts = _ROUNDS * _PARTS if arcs_before[-1] >= LEAST_SHARED_ARCS else 1
     cuts = np.searchsorted(arcs_before, arcs_before[-1] * np.arange(1, parts) // parts)
     spans = list(pairwise(sorted({0, *cuts.tolist(), arcs_before.size - 1})))
     return [spans[first : first + _PARTS] for first in range(0, len(spans), _PARTS)]

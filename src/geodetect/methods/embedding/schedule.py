@@ -5,13 +5,14 @@ starts. Lighter ones then fill it in. A chain keeps the small faults that it mak
 several chains branch off the same start, and their draws are pooled.
 """
 
+import math
 from collections.abc import Callable
 
 import numpy as np
 
 from geodetect.core.streams import derive_key
 from geodetect.core.threads import get_threads, parallel_map
-from geodetect.methods.embedding.chain import Chain
+from geodetect.methods.embedding.chain import LEAST_SHARED_ARCS, Chain
 from geodetect.methods.embedding.levels import Points
 from geodetect.methods.embedding.link import Link
 from geodetect.methods.embedding.order import Ordered
@@ -55,8 +56,9 @@ class Embedder:
         n, sizes = ordered.components.size, [ordered.vertices.size]
         while sizes[0] > 2 * self._core:
             sizes.insert(0, sizes[0] // 2)
-        draws, links, gammas = np.zeros((n, chains, _DRAWS, d + 1), np.int32), [], []
-        for index in range(chains):
+        draws = np.zeros((n, chains, _DRAWS, d + 1), np.int32)
+
+        def run(index: int) -> tuple[Link, float]:
             chain = start.branch(derive_key(self._seed, f"chain {index}"))
             step = f"embedding in d = {d}, chain {index + 1} of {chains}"
             for size in sizes:
@@ -69,14 +71,17 @@ class Embedder:
                     chain.sweep(min((1 + sweep / _WARM_SWEEPS) / 2, 1.0))
                 # Light vertices that lie a little wrong blur the link, so γ is the heavy quarter's.
                 if size == sizes[-3:][0]:
-                    gammas.append(chain.link.gamma)
+                    gamma = chain.link.gamma
             for draw in range(_DRAWS):
                 self._progress(f"{step}: draw {draw + 1} of {_DRAWS}")
                 chain.sweep()
                 draws[ordered.vertices, index, draw] = chain.points
-            links.append(chain.link)
             # A vertex with no edge is as light as the lightest tenth of the others.
             draws[ordered.components < 0, index, :, d] = np.quantile(chain.points[:, d], 0.1)
+            return chain.link, gamma
+
+        threads = self._side_by_side(sizes[-1])
+        links, gammas = zip(*parallel_map(run, range(chains), threads), strict=True)
         link = Link(*np.median(links, axis=0).tolist())
         return Posterior(
             draws.reshape(n, -1, d + 1), link, float(np.median(gammas)), ordered.components
@@ -87,14 +92,21 @@ class Embedder:
             axes = self._axes[index]
             axes += [next(self._waves[index])[: self._core] for _ in range(len(axes), d)]
 
-        starts, count = [], len(_STARTS) // (2 if d == 1 else 1)
-        self._progress(f"embedding in d = {d}: first positions")
-        parallel_map(add_axes, range(count), get_threads())
-        for index, axes in enumerate(self._axes[:count]):
+        def settle(index: int) -> Chain:
             self._progress(f"embedding in d = {d}: start {index + 1} of {count}")
             key = derive_key(self._seed, f"start {index}")
-            starts.append(_settled(Chain(self._ordered, np.column_stack(axes[:d]), key)))
+            return _settled(Chain(self._ordered, np.column_stack(self._axes[index][:d]), key))
+
+        count = len(_STARTS) // (2 if d == 1 else 1)
+        self._progress(f"embedding in d = {d}: first positions")
+        longest_first = sorted(range(count), key=lambda index: -math.prod(_STARTS[index]))
+        parallel_map(add_axes, longest_first, get_threads())
+        starts = parallel_map(settle, range(count), self._side_by_side(self._core))
         return _settled(max(starts, key=lambda chain: chain.log_likelihood))
+
+    def _side_by_side(self, size: int) -> int:
+        """How many chains of this size run at once. A large one uses every thread itself."""
+        return 1 if self._ordered.degrees(size).sum() >= LEAST_SHARED_ARCS else get_threads()
 
 
 def _settled(chain: Chain) -> Chain:
