@@ -94,6 +94,19 @@ def test_differences_are_paired_on_the_same_graphs(folder):
     assert difference.difference_low < difference.difference < difference.difference_high
 
 
+def test_a_changed_config_replaces_the_results_of_an_adaptive_experiment(tmp_path):
+    def run(keys):
+        config = f"experiments: {{mine: {{n: 300, {keys}}}}}"
+        output = snakemake(tmp_path, config, "--", "results/mine/summary.csv")
+        return output, pd.read_csv(tmp_path / "results/mine/summary.csv")
+
+    for k in (30, 60):
+        assert run(f"study: detection, k: {k}, half_width: 0.2")[1]["k"].tolist() == [k]
+    search = "study: threshold, power: 0.7, half_width: 0.5"
+    assert "k_critical" in run(search)[1]
+    assert "Nothing to be done" in run(search)[0]
+
+
 def test_a_killed_search_resumes_to_the_same_bytes_on_other_cores(folder, tmp_path):
     (tmp_path / "known.py").write_text(KNOWN)
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}

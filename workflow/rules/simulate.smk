@@ -24,7 +24,9 @@ rule simulate:
 checkpoint round:
     """The end of a round of an adaptive experiment. Snakemake then asks for the next one."""
     input:
-        lambda w: map(_STORE.rows, _SIGNALS.batches[w.round]),
+        # Snakemake takes a job that waits for a checkpoint to be up to date, unless that must run.
+        stale=lambda w: _SIGNALS.stale(w.experiment),
+        batches=lambda w: map(_STORE.rows, _SIGNALS.batches[w.round]),
     output:
         touch(_SIGNALS.folder / "{experiment}.{round}.round"),
     wildcard_constraints:

@@ -43,9 +43,7 @@ class Signals:
             self._plan.advance(experiment)
         if experiment in self._plan.manifests:
             return None
-        name = self._rounds[experiment] = secrets.token_hex(
-            8
-        )  # so that no earlier run has ended it
+        name = self._rounds[experiment] = secrets.token_hex(8)  # new, so no earlier run ended it
         self.batches[name] = self._plan.batches[experiment]
         return name
 
