@@ -156,7 +156,8 @@ def test_bad_rows_are_refused(parts, ends):
 def test_progress_is_reported():
     steps = []
     gd.embed(nx.karate_club_graph(), 1, chains=2, progress=steps.append)
-    assert "chain 2 of 2" in steps[-1]
+    for index in (1, 2):  # the chains may run side by side
+        assert f"embedding in d = 1, chain {index} of 2: draw 8 of 8" in steps
 
 
 def test_the_command_writes_what_the_function_gives(tmp_path, capsys):

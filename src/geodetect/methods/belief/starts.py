@@ -157,9 +157,11 @@ def _all_space(
         everyone.sure = np.arange(n)
         everyone.sweep(0.0)
         return everyone
-    # A larger space has more edges inside. Without those, it only claims the host's light vertices.
+    # Given degrees, each class has its own share of members, so a fit can claim the host's light
+    # vertices for nothing. A larger space has more edges inside.
     gained = everyone.tallies.edges[2].sum() - fit.tallies.edges[2].sum()
-    return everyone if goes_on and 2 * gained > everyone.size - fit.size else None
+    idle = fit.graph.from_degrees and 2 * gained <= everyone.size - fit.size
+    return everyone if goes_on and not idle else None
 
 
 def _misfit(graph: ClassedGraph) -> float:
