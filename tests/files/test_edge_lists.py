@@ -238,7 +238,7 @@ RING = "".join(f"{i} {i + 1} 1\n" for i in range(300))
         ('a,b\nb,c\nc,"d\nd,e\n', "line 3 .*open quote"),
         ("# Nodes: 9 Edges: 20\n1 2\n2 3\n", "truncated.* line 3.* 20 edges.* 2 rows"),
         ("% sym unweighted\n% 20 9 9\n1 2\n", "truncated"),
-        (gzip.compress(RING.encode())[:-40], "truncated"),
+        (gzip.compress(RING.encode(), mtime=0)[:-40], "truncated"),
         ("1,2\n#N/A,3\n3,1\n", r"'#N/A' \(line 2\) is a spreadsheet's error"),
         ("1,2\n2,1.23457E+17\n", "line 2.* rounding"),
         (",a,1.5\n,b,2\n,c,1\n", "missing end"),
@@ -267,7 +267,7 @@ def test_another_encoding_can_be_named(tmp_path):
 
 def test_content_past_the_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(content, "MAX_BYTES", 10_000)
-    for data in (b"1 2\n" * 2501, gzip.compress(b"1 2\n" * 2501)):
+    for data in (b"1 2\n" * 2501, gzip.compress(b"1 2\n" * 2501, mtime=0)):
         with pytest.raises(InputError, match="longer than the limit"):
             read_network(save(tmp_path, data))
 
